@@ -1,0 +1,1 @@
+"""Get the music you asked for from any generator, with the evidence."""

@@ -1,0 +1,1 @@
+"""Records, protocols, errors and settings: the words that every other package shares."""

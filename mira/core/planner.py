@@ -1,0 +1,73 @@
+"""What mira asks of a planner."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from mira.core.backend import BackendInfo
+from mira.core.record import Record
+from mira.core.rubric import Rubric
+from mira.core.take import Approach, Draft, Memory, Take
+
+
+class Brief(Record):
+    """Everything the user asked for."""
+
+    request: str
+    duration_s: float | None = None
+    instrumental: bool = False
+    lyrics: str | None = None
+    rubric: Rubric | None = None
+    """A rubric to use in place of one read from the request."""
+    tools: bool = True
+    """Whether to add what the request implies to what it states."""
+    paper: bool = False
+    """Whether to keep to the MIRA paper's method."""
+
+
+class Plan(Record):
+    """A rubric, and the first thing to generate for it."""
+
+    rubric: Rubric
+    draft: Draft
+    lyrics: str | None = None
+    warnings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Revision:
+    """All that a planner may know when it revises one take. It shows nothing of other branches' prompts."""
+
+    brief: Brief
+    plan: Plan
+    """The rubric in force, with the first draft written for it."""
+    parent: Take
+    approach: Approach
+    memory: Memory | None
+    """None when memory is turned off."""
+
+
+class Planner(Protocol):
+    """Turns wishes into a rubric, and verdicts into prompts. Its answers are journalled and never asked for twice."""
+
+    @property
+    def name(self) -> str: ...
+
+    def plan(self, brief: Brief, backend: BackendInfo) -> Plan:
+        """Write the rubric and the first draft, before anything is spent.
+
+        Raises:
+            InputError: the brief is empty, contradicts itself or is beyond the backend.
+        """
+        ...
+
+    def amend(self, brief: Brief, plan: Plan, note: str, backend: BackendInfo) -> Plan:
+        """Add a note's wishes to a plan, whose draft is the take to go on from. The note overrules earlier items.
+
+        Items that stay keep their ids, and no id of `plan` is given to another item.
+        """
+        ...
+
+    def revise(self, revisions: Sequence[Revision], backend: BackendInfo) -> Sequence[Draft]:
+        """Write one complete draft for each revision of a layer."""
+        ...

@@ -1,0 +1,52 @@
+"""The rubric: a request as a list of items that can each be judged alone."""
+
+from collections import Counter
+from itertools import count
+from typing import Annotated, Literal
+
+from pydantic import Field, StringConstraints, field_validator
+
+from mira.core.checks import Check
+from mira.core.record import Record
+
+MAX_REQUEST_CHARACTERS = 10_000
+MAX_ITEMS = 500
+
+Source = Literal["stated", "implied", "craft"]
+ItemType = Literal[
+    "style", "mood", "instrumentation", "vocal", "rhythm", "harmony", "structure", "production", "negative", "other"
+]
+
+
+class Item(Record):
+    """One wish. `check` is None where only a listener can judge it.
+
+    `source` is "stated" for what the request says, "implied" for what its scene or reference suggests, and "craft"
+    for sound that is not broken.
+    """
+
+    id: str = Field(default="", max_length=64)
+    text: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_REQUEST_CHARACTERS)]
+    source: Source = "stated"
+    type: ItemType = "other"
+    check: Check | None = None
+
+
+class Rubric(Record):
+    """Items that come without an id are numbered on from the highest "r" number in use."""
+
+    items: tuple[Item, ...] = Field(max_length=MAX_ITEMS)
+
+    @field_validator("items")
+    @classmethod
+    def _number(cls, items: tuple[Item, ...]) -> tuple[Item, ...]:
+        ids = Counter(item.id for item in items if item.id)
+        if repeated := [name for name, uses in ids.items() if uses > 1]:
+            raise ValueError(f"more than one item has the id {repeated[0]!r}")
+        numbers = count(1 + max((int(name[1:]) for name in ids if name[0] == "r" and name[1:].isdecimal()), default=0))
+        return tuple(item if item.id else item.model_copy(update={"id": f"r{next(numbers)}"}) for item in items)
+
+    def checks(self, source: Source | None = None) -> list[Check]:
+        """The items' checks, stated ones first."""
+        ordered = sorted(self.items, key=lambda item: item.source != "stated")
+        return [item.check for item in ordered if item.check and source in (None, item.source)]

@@ -1,0 +1,73 @@
+"""Takes: one generation each, and the nodes of the search tree."""
+
+from pathlib import Path
+from typing import Literal
+
+from pydantic import computed_field
+
+from mira.core.controls import Controls
+from mira.core.record import Record
+from mira.core.verdict import Verdict, mean_score
+
+Approach = Literal["repair", "lead", "simplify", "describe", "refine"]
+"""How a revision goes at its parent's weak items. Siblings get different ones, so that branches diverge.
+
+repair: keep the prompt and add words for each weak item. lead: open with the weakest item and build around it.
+simplify: cut what competes with the weak items. describe: say how the weak items sound. refine: the smallest change.
+"""
+
+
+class Draft(Record):
+    """What a planner wants generated."""
+
+    prompt: str
+    controls: Controls = Controls()
+    action: str = ""
+    """What was changed and why, for people."""
+    phrases: dict[str, str] = {}
+    """By item id, the words that this draft adds to repair that item."""
+
+
+class Memory(Record):
+    """What one branch has learnt, up to and including one take. Items are named by id.
+
+    Differences within the search's tolerance are left out. It holds no other branch's prompt.
+    """
+
+    from_parent: dict[str, float] = {}
+    """Each item's score less the parent's."""
+    from_siblings: dict[str, float] = {}
+    """Each item's score less the mean of the other takes of its layer."""
+    preserve: tuple[str, ...] = ()
+    """Passing items that this take gained on its parent or leads its siblings on."""
+    repair: tuple[str, ...] = ()
+    """Items that fail or that slipped, weakest first."""
+    locked: tuple[str, ...] = ()
+    """Items that have passed somewhere on the branch, and so are known to be within reach."""
+    phrases: dict[str, str] = {}
+    """Repair phrases after which their item improved."""
+    harmful: tuple[str, ...] = ()
+    """Repair phrases after which their item got worse."""
+    persistent: dict[str, int] = {}
+    """Items that failed in two or more takes in a row, with the count."""
+
+
+class Take(Draft):
+    """One generation. It has `files` once generated, and then `verdicts`, or else an `error`."""
+
+    id: str
+    parent: str | None = None
+    layer: int = 0
+    seed: int = 0
+    approach: Approach | None = None
+    memory: Memory | None = None
+    """The branch memory that the planner saw when it wrote this take's prompt."""
+    error: str | None = None
+    verdicts: dict[str, Verdict] = {}
+    files: dict[str, Path] = {}
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def score(self) -> float | None:
+        """The mean over checked items."""
+        return None if self.error else mean_score(self.verdicts.values())

@@ -1,0 +1,48 @@
+"""Verdicts: what a verifier found for one item."""
+
+from collections.abc import Iterable
+from statistics import fmean
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from mira.core.record import Record
+
+PASS_THRESHOLD = 0.60
+
+
+class Verdict(Record):
+    """A score from 0 to 1 with its evidence. An unchecked item has `score` and `passed` None."""
+
+    score: float | None = Field(ge=0, le=1)
+    passed: bool | None
+    verifier: str | None = None
+    evidence: str
+    exact: bool = False
+    """The item was measured, not estimated."""
+
+    @model_validator(mode="after")
+    def _checked_or_not(self) -> Self:
+        if (self.score is None) != (self.passed is None):
+            raise ValueError("score and passed are both set, or both None")
+        return self
+
+    @classmethod
+    def measured(cls, passed: bool, evidence: str, *, credit: float = 0.0) -> Self:
+        """An exact yes or no. `credit` is the score of a miss, which tells a near one from a far one."""
+        return cls(score=1.0 if passed else credit, passed=passed, evidence=evidence, exact=True)
+
+    @classmethod
+    def estimated(cls, score: float, evidence: str) -> Self:
+        """A degree of belief, which passes from 0.60 up."""
+        return cls(score=score, passed=score >= PASS_THRESHOLD, evidence=evidence)
+
+    @classmethod
+    def unchecked(cls, reason: str) -> Self:
+        return cls(score=None, passed=None, evidence=reason)
+
+
+def mean_score(verdicts: Iterable[Verdict]) -> float | None:
+    """The mean over checked items, or None if there is none."""
+    scores = [verdict.score for verdict in verdicts if verdict.score is not None]
+    return fmean(scores) if scores else None

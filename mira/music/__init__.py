@@ -1,0 +1,1 @@
+"""Notes, ABC, MIDI, audio and engraving, with no knowledge of runs or rubrics."""
