@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
+from math import lcm
 from typing import Self
 
 from mira.music.pitch import Pitch, Tonality
@@ -71,10 +72,27 @@ class Bar:
     meter: TimeSignature | None
     key: Tonality | None
     tempo: Metronome | None = None
+    opens_repeat: bool = False
+    repeats: int = 0
+    """How many times the sign at its end sends the player back."""
+    ending: tuple[int, ...] = ()
+    """Under a numbered ending, the passes on which it is played."""
+    part: str = ""
+    """The letter of the part that it belongs to, which `Score.order` refers to."""
 
     @property
     def quarters(self) -> Fraction:
-        return sum((note.quarters for note in self.notes), Fraction(0))
+        # Integers over a common denominator add several times as fast as fractions do.
+        ratios = [note.quarters.as_integer_ratio() for note in self.notes]
+        common = lcm(*[denominator for _, denominator in ratios])
+        return Fraction(sum([numerator * common // denominator for numerator, denominator in ratios]), common)
+
+    @property
+    def felt_bpm(self) -> float | None:
+        """The tempo in the meter's own beats, whichever note the mark counts."""
+        if self.tempo is None:
+            return None
+        return self.tempo.quarters_per_minute / float(self.meter.beat) if self.meter else self.tempo.bpm
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,6 +107,7 @@ class Voice:
     """The MIDI channel volume, from 0 to 127."""
     pan: int | None = None
     """From 0, left, to 127, right."""
+    has_lyrics: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,7 +116,18 @@ class Score:
 
     voices: tuple[Voice, ...]
     title: str = ""
+    order: str = ""
+    """The parts as they are played, such as "ABA". If empty, the score is played from top to bottom."""
+    jumps: bool = False
+    """A da capo or dal segno is marked."""
+    backing: tuple[Voice, ...] = ()
+    """Voices without bars, for instruments that playback directives bring in beside the written voices' own."""
 
     @property
     def melody(self) -> Voice:
         return self.voices[0]
+
+    @property
+    def bar_count(self) -> int:
+        """The written bars of the longest voice."""
+        return max(len(voice.bars) for voice in self.voices)

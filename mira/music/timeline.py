@@ -1,10 +1,12 @@
 """A written voice as it sounds: ties joined, and every note placed in time."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import pairwise
 
 from mira.music.pitch import Pitch
-from mira.music.score import Voice
+from mira.music.score import Bar, Score, Voice
 
 
 @dataclass(slots=True)
@@ -39,3 +41,41 @@ def sounds(voice: Voice) -> list[Sound]:
             held = holding
             onset += note.quarters
     return found
+
+
+def played(bars: Sequence[Bar]) -> Iterator[int]:
+    """The bars' indices in the order of playing, with repeats and endings taken."""
+    starts = [index for index, bar in enumerate(bars) if index == 0 or bar.opens_repeat]
+    for start, stop in pairwise([*starts, len(bars)]):
+        section = bars[start:stop]
+        passes = max(max((1 + bar.repeats, *bar.ending)) for bar in section)
+        has_sign = any(bar.repeats for bar in section)
+        for turn in range(1, passes + 1 if has_sign else 2):
+            for index, bar in enumerate(section, start):
+                if has_sign and bar.ending and turn not in bar.ending:
+                    continue
+                yield index
+                if bar.repeats and turn < passes:
+                    break
+
+
+def playing_seconds(score: Score) -> float | None:
+    """How long the score lasts with its repeats and parts played out.
+
+    None if a bar has no tempo, or if a da capo or dal segno leaves the route to the player.
+    """
+    if (score.jumps and not score.order) or any(bar.tempo is None for voice in score.voices for bar in voice.bars):
+        return None
+    return max((_voice_seconds(voice, score.order) for voice in score.voices), default=0.0)
+
+
+def _voice_seconds(voice: Voice, order: str) -> float:
+    parts: dict[str, list[Bar]] = {}
+    for bar in voice.bars:
+        parts.setdefault(bar.part if order else "", []).append(bar)
+    seconds = {}
+    for part, bars in parts.items():
+        lengths = [60 * float(bar.quarters) / bar.tempo.quarters_per_minute if bar.tempo else 0.0 for bar in bars]
+        seconds[part] = sum(lengths[index] for index in played(bars))
+    # Bars before the first lettered part are an introduction, played once.
+    return sum(seconds.get(part, 0.0) for part in ("", *order))

@@ -1,0 +1,108 @@
+"""Writing the notes of one bar: accidentals, lengths, tuplets and beams."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+
+from mira.music.abc.body import DYNAMICS, MAX_TUPLET_NUMBER
+from mira.music.abc.fields import ACCIDENTALS
+from mira.music.abc.text import escape
+from mira.music.pitch import Pitch, Tonality
+from mira.music.score import Bar, Note, TimeSignature
+
+UNIT = Fraction(1, 2)
+"""The unit note length, in quarter notes."""
+
+_SIGNS = {alter: sign for sign, alter in ACCIDENTALS.items()}
+
+
+class _Speller:
+    """Writes an accidental wherever readers could disagree without one.
+
+    ABC carries an accidental to every octave and print only to its own, so a note goes bare only if both agree.
+    """
+
+    def __init__(self, key: Tonality | None, octaves: int) -> None:
+        key = key or Tonality()
+        # Few programs know signatures with double sharps or flats, so under one every letter gets its accidental.
+        self._signature = key.signature if abs(key.sharps) <= 7 else {}
+        self._octaves = octaves
+        self._by_letter: dict[str, int] = {}
+        self._by_line: dict[tuple[str, int], int] = {}
+
+    def write(self, pitch: Pitch, held: Sequence[Pitch]) -> str:
+        if pitch.alter not in _SIGNS:
+            pitch = Tonality().spell(pitch.midi)
+        letter, line = pitch.letter, (pitch.letter, pitch.octave)
+        in_key = self._signature.get(letter)
+        readings = {self._by_letter.get(letter, in_key), self._by_line.get(line, in_key)}
+        readings.update(tied.alter for tied in held if (tied.letter, tied.octave) == line)
+        sign = ""
+        if readings != {pitch.alter}:
+            sign = _SIGNS[pitch.alter]
+            self._by_letter[letter] = self._by_line[line] = pitch.alter
+        octave = pitch.octave - self._octaves
+        return sign + (letter.lower() + "'" * (octave - 5) if octave > 4 else letter + "," * (4 - octave))
+
+
+def write_bar(bar: Bar, octaves: int, held: Sequence[Pitch]) -> str:
+    """A bar's notes, for a clef that sounds `octaves` higher than written. `held` is tied over from the bar before."""
+    speller = _Speller(bar.key, octaves)
+    beam = _beam_length(bar.meter or TimeSignature())
+    text, onset, can_join = "", Fraction(0), False
+    for p, notes in _groups(bar.notes):
+        q = 1 << (p.bit_length() - 1)
+        for place, note in enumerate(notes):
+            written = note.quarters * p / q
+            flagged = written < 1 and bool(note.pitches)
+            on_beat = onset % beam == 0 or (p > 1 and place == 0)
+            text += "" if can_join and flagged and not on_beat else " "
+            if p > 1 and place == 0:
+                text += "(3" if p == len(notes) == 3 else f"({p}:{q}:{len(notes)}"
+            text += _marks(note) + _note(note, written, speller, held)
+            can_join = flagged and onset % beam + note.quarters <= beam
+            onset, held = onset + note.quarters, note.tied
+    return text.strip()
+
+
+def _beam_length(meter: TimeSignature) -> Fraction:
+    """The span that one beam covers: the beat, or the denominator's note in a slow compound meter such as 6/4."""
+    return Fraction(1) if meter.beat > 2 else meter.beat
+
+
+def _groups(notes: Sequence[Note]) -> Iterator[tuple[int, list[Note]]]:
+    """The notes in runs that make one tuplet, each with its number. A plain note is a run of its own, with 1."""
+    run: list[Note] = []
+    number, total = 1, Fraction(0)
+    for note in notes:
+        if run and _odd_part(note.quarters) != number:
+            yield number, run
+            run, total = [], Fraction(0)
+        number, total = _odd_part(note.quarters), total + note.quarters
+        run.append(note)
+        if _odd_part(total) == 1 or len(run) == MAX_TUPLET_NUMBER:
+            yield number, run
+            run, total = [], Fraction(0)
+    if run:
+        yield number, run
+
+
+def _odd_part(quarters: Fraction) -> int:
+    """The denominator without its factors of two. Past the largest tuplet it is 1, and the length is a fraction."""
+    odd = quarters.denominator // (quarters.denominator & -quarters.denominator)
+    return odd if odd <= MAX_TUPLET_NUMBER else 1
+
+
+def _marks(note: Note) -> str:
+    symbol = f'"{escape(note.symbol, quoted=True)}"' if note.symbol else ""
+    return symbol + (f"!{note.dynamic}!" if note.dynamic in DYNAMICS else "")
+
+
+def _note(note: Note, quarters: Fraction, speller: _Speller, held: Sequence[Pitch]) -> str:
+    units = quarters / UNIT
+    length = "" if units.numerator == 1 else str(units.numerator)
+    length += {1: "", 2: "/" if units.numerator == 1 else "/2"}.get(units.denominator, f"/{units.denominator}")
+    if not note.pitches:
+        return "z" + length
+    all_tied = all(pitch in note.tied for pitch in note.pitches)
+    heads = [speller.write(pitch, held) + "-" * (pitch in note.tied and not all_tied) for pitch in note.pitches]
+    return (heads[0] if len(heads) == 1 else f"[{''.join(heads)}]") + length + "-" * all_tied
