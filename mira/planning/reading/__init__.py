@@ -1,0 +1,10 @@
+"""Reading a request: free text in, stated rubric items out, with no model.
+
+The work goes in three steps. Scanners find every value that could be a check (`timing`, `tonal`, `melodic`). The text
+is cut into phrases around them (`phrases`). Each phrase then decides which of its values hold for the whole piece
+(`claims`), and what is left of it becomes wishes (`wishes`).
+"""
+
+from mira.planning.reading.reader import read_request
+
+__all__ = ["read_request"]

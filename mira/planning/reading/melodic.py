@@ -1,0 +1,153 @@
+"""Scanners for the rules a melody keeps: note lengths, leaps and form."""
+
+import re
+from collections.abc import Iterator
+
+from mira.planning.reading.findings import GOES_ON, IS, Finding, followed, pattern, preceded
+from mira.planning.reading.numbers import NUMBER, START, number
+
+_QUARTERS = {
+    r"sixty[- ]fourth|64th|hemidemisemiquaver": 1 / 16,
+    r"thirty[- ]second|32nd|1/32|demisemiquaver": 1 / 8,
+    r"sixteenth|16th|1/16(?:th)?|semi-?quaver": 1 / 4,
+    r"eighth|8th|1/8(?:th)?|quaver": 1 / 2,
+    r"quarter|1/4|crotchet": 1,
+    r"half|halve|1/2|minim": 2,
+    r"whole|semibreve": 4,
+    r"breve": 8,
+}
+_VALUE = (
+    rf"(?:(?P<count>\d{{1,2}}(?:\.\d{{1,4}})?)-quarter|(?P<kind>dotted[- ]|triplet[- ])?(?P<name>{'|'.join(_QUARTERS)}))"
+    r"s?(?:[- ]notes?)?(?P<triplets>[- ]triplets?)?\b"
+)
+_ANY_VALUE = re.sub(r"\?P<\w+>", "?:", _VALUE)
+_ONLY = (
+    r"(?:(?:only|just|solely|exclusively|entirely|purely|strictly|all)(?: (?:uses?|using|in|of|with|from))?"
+    r"|nothing (?:but|except|other than)|no (?:notes|note values|durations) (?:but|except|other than)"
+    r"|(?:restrict|limit|confine|stick|keep)\w*(?: (?:it|yourself|the \w+|rhythms?|durations|note \w+))? to"
+    r"|(?:every|each|all) notes? (?:is|are|(?:must|should) be)(?: either)?"
+    r"|(?:allowed |permitted )?(?:rhythms?|durations|note (?:values|lengths|durations))(?: allowed)?(?: ?[:=]| are| (?:must|should) be)(?: only)?)"
+)
+_RHYTHM = (
+    rf"{START}(?P<only>{_ONLY} (?:an? )?)?(?P<values>{_ANY_VALUE}(?:-?(?:,? (?:and|or|&|plus) (?:an? )?|, ?| ?[/+] ?){_ANY_VALUE}){{0,31}})"
+    r"(?: (?:rhythms?|values|durations))?(?P<after>,? (?:only|exclusively|throughout)\b(?! \w)|(?: only\b))?"
+)
+
+_INTERVALS = {
+    r"semitone|half[- ](?:step|tone)": 1,
+    r"(?:whole[- ])?(?:tone|step)|second|2nd": 2,
+    r"third|3rd": 4,
+    r"fourth|4th": 5,
+    r"tritone": 6,
+    r"fifth|5th": 7,
+    r"sixth|6th": 9,
+    r"seventh|7th": 11,
+    r"octave|8ve": 12,
+    r"ninth|9th": 14,
+    r"tenth|10th": 16,
+    r"twelfth|12th": 19,
+}
+_INTERVAL = (
+    rf"(?:an? |the |(?P<count>{NUMBER})[- ]?)?(?:(?P<quality>perfect|major|minor|augmented|diminished)[- ])?"
+    rf"(?P<interval>{'|'.join(_INTERVALS)})s?\b"
+)
+_LEAP_NOUN = r"(?:leap|jump|interval|skip)(?:s|ing|ping)?"
+_WIDER = r"(?:(?:larger|bigger|wider|greater|more|further|farther) than|over|above|beyond|exceed(?:s|ing)?)"
+_BETWEEN_NOTES = (
+    r"(?: between (?:(?:any )?two )?(?:consecutive |adjacent |successive |neighbou?ring )?(?:melody )?notes)?"
+)
+_LINK = r"(?: (?:in the melody|size|of|by|that|is|are|may|must|should|can|be|stay|kept|ever|allowed|any))*"
+_NO = r"(?:no|not|never|nothing|without|avoid|avoiding|don't|do not)"
+_LEAP = (
+    rf"\b(?:{_NO}(?: (?:any|use|make|single|melodic|melody))* (?:{_LEAP_NOUN}|steps?|moves?){_BETWEEN_NOTES}{_LINK} {_WIDER} "
+    rf"|(?:max(?:imum|\.)?|largest|biggest|widest)(?: (?:melodic|allowed))* {_LEAP_NOUN}(?: size| allowed)?{_BETWEEN_NOTES}{IS}"
+    rf"|(?:(?:limit|restrict|cap)(?: all)? (?:melodic )?{_LEAP_NOUN} (?:to|at) (?:at most )?)"
+    rf"|(?:melodic )?(?:{_LEAP_NOUN}|(?:consecutive|adjacent|successive) notes){_BETWEEN_NOTES}{_LINK}:? "
+    rf"(?:{_NO}(?: be| to| go)? {_WIDER}|at most|up to|within|(?:limited|restricted) to|capped at|max(?:imum)?|<=|≤"
+    r"|(?P<strict>(?:smaller|less|narrower) than|under|below|<)) ?"
+    rf"|(?P<open>(?:melodic )?{_LEAP_NOUN}(?: of| to)? )|(?P<from>{_NO} {_LEAP_NOUN} of ))"
+    rf"{_INTERVAL}(?P<or_less> (?:or (?:less|smaller|narrower)|at (?:the )?most|max(?:imum)?)\b)?"
+    r"(?P<or_more> or (?:more|larger|wider|bigger|greater)\b)?(?: apart\b)?"
+)
+_STEPWISE = (
+    r"\b(?:(?:(?:strictly|only|entirely|purely) )?(?:step-?wise|step wise|(?:mov(?:e|es|ing)|motion)(?: only)? by step)"
+    rf"(?: (?:melodic )?(?:motion|movement))?(?: only)?|steps only|(?:no|without(?: any)?) (?:melodic )?(?:leaps|jumps|skips)(?: or (?:leaps|jumps|skips))?(?={GOES_ON}| at all))\b"
+)
+_MOSTLY = r"\b(?:mostly|mainly|largely|generally|predominantly|primarily|often|some|descend\w*|ascend\w*)(?: \w+)? "
+
+_FORM_WORD = r"(?:song form|form|structure|pattern|scheme)"
+_FORM = (
+    rf"(?<![\w#'-])(?P<label>(?:form|structure){IS})?\"?(?P<form>[A-H]{{2,16}}|[A-H](?:-[A-H]){{1,15}}|[A-H](?: [A-H]){{2,15}})\"?"
+    rf"(?![\w#'])(?P<noun>[- ]{_FORM_WORD}\b(?!:))?"
+)
+_UNIT_NOUN = r"(?:unit|phrase|section|part|strain)"
+_UNIT = (
+    rf"{START}(?:(?:{NUMBER} )?(?P<before>{NUMBER})[- ](?:bar|measure) {_UNIT_NOUN}s?\b"
+    rf"|(?:(?:each|every) {_UNIT_NOUN}|{_UNIT_NOUN}s)(?: (?:of|is|are|being|lasting|lasts))?:? (?P<after>{NUMBER}) (?:bars|measures)(?: long| each)?\b"
+    rf"|(?P<each>{NUMBER}) (?:bars|measures) (?:each|(?:per|a|for each|in each) (?:{_UNIT_NOUN}|letter))\b)"
+)
+
+
+def rhythms(text: str) -> Iterator[Finding]:
+    for match in pattern(_RHYTHM).finditer(text):
+        # "Just half" and "only a quarter" are amounts.
+        notes = pattern(r"note|s\b|quaver|crotchet|minim|breve").search(match["values"]) or ":" in match[0]
+        if not notes or followed(match, r" of\b"):
+            continue
+        # "Eighth-note hi-hats only" is about the hi-hats.
+        if (match["only"] or match["after"]) and not preceded(match, r"\b(?:almost|nearly) "):
+            quarters = [_quarters(value) for value in pattern(_VALUE).finditer(match["values"])]
+            yield Finding(*match.span(), "rhythm", {"quarters": quarters})
+        else:
+            yield Finding(*match.span())
+
+
+def _quarters(value: re.Match[str]) -> float:
+    if value["count"]:
+        return float(value["count"])
+    quarters = next(length for source, length in _QUARTERS.items() if pattern(source).fullmatch(value["name"]))
+    kind = (value["kind"] or value["triplets"] or "").lower()
+    return round(quarters * 2 / 3, 3) if "triplet" in kind else quarters * (1.5 if kind else 1)
+
+
+def leaps(text: str) -> Iterator[Finding]:
+    for match in pattern(_LEAP).finditer(text):
+        if (match["open"] and not match["or_less"]) or (match["from"] and not match["or_more"]):
+            continue
+        # "Smaller than a fifth" and "no leaps of a fifth or more" both rule the fifth out.
+        semitones = _semitones(match) - bool(match["strict"] or match["from"])
+        yield Finding(*match.span(), "leap", {"semitones": semitones})
+    for match in pattern(_STEPWISE).finditer(text):
+        if not preceded(match, _MOSTLY) and not followed(match, r" bass"):
+            yield Finding(*match.span(), "leap", {"semitones": 2}, weak=True)
+
+
+def _semitones(match: re.Match[str]) -> float:
+    """An interval with no quality is the major or perfect one, so that "a third" allows both thirds."""
+    size = next(size for source, size in _INTERVALS.items() if pattern(source).fullmatch(match["interval"]))
+    diminished = -1 if size % 12 in (0, 5, 7) else -2
+    change = {"minor": -1, "augmented": 1, "diminished": diminished}.get((match["quality"] or "").lower(), 0)
+    return (size + change) * (number(match["count"]) if match["count"] else 1)
+
+
+def structures(text: str) -> Iterator[Finding]:
+    """A form whose unit is not stated is reported without one, to be fitted to the length."""
+    forms = [match for match in pattern(_FORM).finditer(text) if _is_form(match)]
+    unit = pattern(_UNIT).search(text) if forms else None
+    size = {"unit_bars": number(unit["before"] or unit["after"] or unit["each"])} if unit else {}
+    for match in forms:
+        fields = {"form": re.sub("[- ]", "", match["form"]).upper(), **size}
+        yield Finding(*match.span(), "structure", fields)
+        if unit and match is forms[0]:
+            yield Finding(*unit.span(), "structure", fields)
+
+
+def _is_form(match: re.Match[str]) -> bool:
+    """A form brings in its letters in order from A. Unannounced, it also repeats one, and is not a word or a band."""
+    form = re.sub("[- ]", "", match["form"]).upper()
+    letters = "".join(dict.fromkeys(form))
+    if not "ABCDEFGH".startswith(letters) or followed(match, r" rhym") or preceded(match, r"rhyme(?: scheme)?:? "):
+        return False
+    if match["label"] or match["noun"]:
+        return True
+    return 1 < len(letters) < len(form) and form != "ABBA" and (match["form"].isupper() or len(form) > 3)

@@ -1,0 +1,115 @@
+"""From a request to its stated items."""
+
+from collections.abc import Iterator
+
+from mira.core.checks import Check, Instrument
+from mira.core.errors import InputError
+from mira.core.rubric import MAX_ITEMS, MAX_REQUEST_CHARACTERS, Item, ItemType
+from mira.lexicon import instruments
+from mira.planning.reading.claims import Reading, readings
+from mira.planning.reading.findings import INSTRUMENT, Finding, cover, pattern
+from mira.planning.reading.phrases import NEGATION, phrases
+from mira.planning.reading.scanning import Scan, scan
+from mira.planning.reading.wishes import has_content, trim, wish_type
+from mira.planning.reading.wording import tidy
+
+_CHECK_TYPES: dict[str, ItemType] = {
+    "key": "harmony",
+    "range": "harmony",
+    "final": "harmony",
+    "leap": "harmony",
+    "meter": "rhythm",
+    "rhythm": "rhythm",
+    "tempo": "rhythm",
+    "length": "structure",
+    "structure": "structure",
+    "duration": "structure",
+    "loop": "structure",
+    "loudness": "production",
+    "instrument": "instrumentation",
+}
+
+Placed = tuple[int, Item]
+"""An item, after the offset of its words."""
+
+
+def read_request(text: str) -> list[Item]:
+    """Everything that a request states, in its own order and each thing once.
+
+    Values that contradict each other are all returned. Raises `InputError` for a request that is empty or too long,
+    or that asks for a value outside a check's limits.
+    """
+    if len(text) > MAX_REQUEST_CHARACTERS:
+        raise InputError(f"The request has {len(text):,} characters. Shorten it to {MAX_REQUEST_CHARACTERS:,}.")
+    shown = tidy(text)
+    if not shown:
+        raise InputError('The request is empty. Describe the music, as in "a calm piano piece, 30 seconds".')
+    request = scan(shown)
+    items: dict[Check | str, Item] = {}
+    for reading in readings(request, phrases(request)):
+        for _, item in sorted([*_wishes(request, reading), *_checks(request, reading)], key=lambda placed: placed[0]):
+            items.setdefault(item.check or item.text.casefold(), item)
+    if len(items) > MAX_ITEMS:
+        raise InputError(f"The request makes {len(items):,} separate wishes. Keep the {MAX_ITEMS} that matter most.")
+    return list(items.values()) or [_wish(shown, negative=False)]
+
+
+def _checks(request: Scan, reading: Reading) -> Iterator[Placed]:
+    for finding in reading.accepted:
+        if finding.kind != "rider":
+            check = finding.check(request.shown[finding.start : finding.end])
+            yield finding.start, Item(text=finding.label or str(check), type=_check_type(check), check=check)
+
+
+def _check_type(check: Check) -> ItemType:
+    if isinstance(check, Instrument) and not check.present:
+        return "negative"
+    if isinstance(check, Instrument) and instruments.covers("vocals", check.name):
+        return "vocal"
+    return _CHECK_TYPES[check.kind]
+
+
+def _wishes(request: Scan, reading: Reading) -> Iterator[Placed]:
+    """The stretches between a phrase's checks, where they say something more."""
+    phrase = reading.phrase
+    cuts = [finding for finding in reading.accepted if _is_spent(request, finding) and not phrase.partial]
+    starts = [phrase.start, *(finding.end for finding in cuts)]
+    ends = [*(finding.start for finding in cuts), phrase.end]
+    named = [(f.start - phrase.start, f.end - phrase.start) for f in reading.accepted if not f.says_more]
+    unsaid = cover(request.shape[phrase.start : phrase.end], named, " ")
+    for start, end in zip(starts, ends, strict=True):
+        rest = unsaid[start - phrase.start : end - phrase.start]
+        if reading.negative:
+            rest = pattern(_REFUSAL).sub(" ", rest)
+        negative = reading.negative and (
+            phrase.carried_negation or bool(pattern(_REFUSAL).search(request.shape[start:end]))
+        )
+        if _says_something(request.shape[start:end], rest, negative=negative) and (
+            text := trim(request.shown[start:end])
+        ):
+            yield start, _wish(f"no {text}" if phrase.carried_negation else text, negative=negative)
+
+
+_REFUSAL = (
+    rf"{NEGATION}|\b(?:free|non|none|off|false|allowed|needed|wanted|required|permitted|forbidden|banned|prohibited"
+    r"|excluded|avoided|whatsoever|kind|sort|nor|sounds?)\b"
+)
+
+
+def _is_spent(request: Scan, finding: Finding) -> bool:
+    """Whether the check says all that these words do. An instrument stays, for the adjectives around it."""
+    return not finding.says_more and request.shape[finding.start] != INSTRUMENT
+
+
+def _says_something(shape: str, rest: str, *, negative: bool) -> bool:
+    """`rest` is what no check covers. "No melody" and "piano only" say something, though their words alone do not."""
+    if has_content(rest):
+        return True
+    if INSTRUMENT in shape:
+        return not negative and bool(pattern(r"\b(?:only|just|nothing but|melody)\b").search(rest))
+    return negative and bool(trim(rest))
+
+
+def _wish(text: str, *, negative: bool) -> Item:
+    # Tidying can lengthen a request by a little.
+    return Item(text=text[:MAX_REQUEST_CHARACTERS], type="negative" if negative else wish_type(text))

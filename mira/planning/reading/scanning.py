@@ -1,0 +1,117 @@
+"""Running the scanners over a request, so that no two claim the same words."""
+
+from dataclasses import dataclass
+
+from mira.lexicon import instruments
+from mira.planning.reading import melodic, timing, tonal
+from mira.planning.reading.findings import INSTRUMENT, NAME, VALUE, Finding, cover, followed, pattern, preceded
+from mira.planning.reading.wording import chord_lists, plain
+
+# Order settles doubt: "thirty-second notes" is a rhythm before it can be a duration, and "A-B-A" a form before chords.
+_BEFORE_CHORDS = (melodic.leaps, melodic.rhythms, melodic.structures, tonal.ranges, tonal.finals)
+_AFTER_CHORDS = (
+    timing.loudnesses,
+    timing.tempos,
+    timing.meters,
+    timing.lengths,
+    timing.durations,
+    tonal.keys,
+    tonal.modes,
+    timing.loops,
+)
+
+# Words that only spell out what a check of that kind means.
+_RIDERS = {
+    "meter": r"(?:make )?(?:every|each|all) (?:bar|measure)s? (?:\w+ ){1,7}(?:duration|length|beats|full|complete|correctly)",
+    "length": r"(?:no|without(?: an?| any)?) (?:pick-?up|anacrusis|upbeat(?= bar| measure))(?: (?:bar|measure|note)s?)?"
+    r"|no more,? (?:and )?no (?:less|fewer)",
+    "range": r"inclusive(?:ly)?|both (?:ends )?included",
+    "final": r"(?:in )?(?:any|either|whichever) octave",
+    "rhythm": r"(?:no|without|or|nor) (?:dotted (?:notes|values|rhythms)|other (?:durations|(?:note )?(?:values|lengths))|rests|dots)"
+    r"|nothing else",
+    "leap": r"(?:melodic )?motion (?:must|should) be (?:smooth|conjunct)|(?:melodic )?motion (?:smooth|conjunct)(?=:)"
+    r"|between (?:consecutive|adjacent|successive) notes",
+    "structure": r"(?:label+ed )?(?:units|sections|phrases) with (?:the same letter|different letters) (?:must|should|are)"
+    r"(?: be)?(?: note[- ]for[- ]note)? (?:identical|the same|different|differ|distinct)",
+}
+_NO_VOICE = r"\binstrumental\b(?:[- ]only\b)?"
+_PARTLY = r"\b(?:mostly|mainly|largely|primarily|partly|semi|half|natural|rich|lush|long|extended|was|is an?)[- ]"
+_PASSAGE = (
+    r" (?:focus|section|break|passage|interlude|solo|intro|outro|bridge|part|performance|layer|texture|element|colou?r"
+    r"|accompaniment|backing(?! track)|hook|in\b(?= \w+ing))"
+)
+_WITHOUT = {r"drum-?less": "drums", r"(?:vocal|voice)-?less": "vocals", r"bass-?less": "bass"}
+
+
+@dataclass(frozen=True, slots=True)
+class Scan:
+    """One request in three forms of the same length, and the values in it."""
+
+    shown: str
+    """For quoting in items."""
+    plain: str
+    """In plain signs, with names covered."""
+    shape: str
+    """With values and instruments covered too, which leaves the grammar around them."""
+    findings: tuple[Finding, ...]
+    """In reading order, never overlapping."""
+
+
+def scan(shown: str) -> Scan:
+    text = shape = plain(shown)
+    findings: list[Finding] = []
+    for scanner in _BEFORE_CHORDS:
+        shape = _claim(shape, list(scanner(shape)), findings, VALUE)
+    shape = cover(shape, chord_lists(shape), NAME)
+    for scanner in _AFTER_CHORDS:
+        shape = _claim(shape, list(scanner(shape)), findings, VALUE)
+    shape = _claim(shape, _riders(shape, findings), findings, VALUE)
+    shape = _claim(shape, _absences(shape), findings, VALUE)
+    shape = _claim(shape, _instruments(shape), findings, INSTRUMENT)
+    return Scan(shown, text, shape, tuple(sorted(findings, key=lambda finding: finding.start)))
+
+
+def _claim(shape: str, found: list[Finding], findings: list[Finding], sign: str) -> str:
+    """Add to `findings` those of `found` whose words are still free, and cover them."""
+    characters = list(shape)
+    for finding in found:
+        if sign not in characters[finding.start : finding.end]:
+            characters[finding.start : finding.end] = sign * (finding.end - finding.start)
+            findings.append(finding)
+    return "".join(characters)
+
+
+def _riders(shape: str, findings: list[Finding]) -> list[Finding]:
+    kinds = {finding.kind for finding in findings}
+    return [
+        Finding(*match.span(), "rider", {"of": kind})
+        for kind, source in _RIDERS.items()
+        if kind in kinds
+        for match in pattern(rf"\b(?:{source})\b").finditer(shape)
+    ]
+
+
+def _absences(shape: str) -> list[Finding]:
+    """Single words that rule an instrument out."""
+    found = [
+        Finding(*match.span(), "instrument", {"name": "vocals", "present": False})
+        for match in pattern(_NO_VOICE).finditer(shape)
+        if not preceded(match, _PARTLY) and not followed(match, _PASSAGE)
+    ]
+    for source, name in _WITHOUT.items():
+        matches = pattern(rf"\b{source}\b").finditer(shape)
+        found += [Finding(*match.span(), "instrument", {"name": name, "present": False}) for match in matches]
+    return found
+
+
+def _instruments(shape: str) -> list[Finding]:
+    """Neighbours that name one thing, as in "Rhodes piano", are one finding under the narrower name."""
+    found: list[Finding] = []
+    for mention in instruments.find(shape):
+        start, name = mention.start, mention.entry.name
+        if found and shape[found[-1].end : start] in (" ", "-"):
+            other = str(found[-1].fields["name"])
+            if instruments.covers(name, other) or instruments.covers(other, name):
+                start, name = found.pop().start, other if instruments.covers(name, other) else name
+        found.append(Finding(start, mention.end, "instrument", {"name": name}))
+    return found

@@ -1,0 +1,264 @@
+"""Scanners for tempo, duration, meter, length, loudness and looping."""
+
+import re
+from collections.abc import Iterator
+
+from mira.core.checks import MAX_SECONDS
+from mira.planning.reading.findings import CLOSES, GOES_ON, IS, OPENS, PIECE, Finding, followed, pattern, preceded
+from mira.planning.reading.numbers import ABOUT, NUMBER, START, TO, number
+
+_AT_MOST = (
+    r"(?:at most|up to|under|below|within|max(?:imum|\.)?(?: (?:length|duration))?(?: of|:)?|(?:less|shorter|fewer) than"
+    r"|(?:no|not|never|nothing)(?: be)? (?:(?:more|longer|faster|louder) than|over|above)"
+    r"|(?:not|never|don't)(?: to)? exceed(?:ing)?|slower than|<=?|≤)"
+)
+_AT_LEAST = (
+    r"(?:at least|above|min(?:imum)?(?: (?:length|duration))?(?: of|:)?|(?:more|longer|faster) than"
+    r"|(?:no|not)(?: be)? (?:(?:less|shorter|slower|fewer) than|under|below)|>=?|≥)"
+)
+_BOUND = rf"(?:(?P<most>{_AT_MOST}) ?|(?P<least>{_AT_LEAST}) ?)?"
+_BOUND_AFTER = (
+    r"(?:(?P<or_less> (?:or (?:less|shorter|under|fewer|slower)|max(?:imum)?|at (?:the )?most|tops)\b(?! ?[\w:]))"
+    r"|(?P<or_more> (?:or (?:more|longer|faster)|minimum|at least)\b(?! ?[\w:]))|(?: or so\b|-?ish\b))?"
+)
+_PLUS_MINUS = r" ?\(?(?:±|\+/?-|plus or minus|give or take) ?"
+
+_BPM = r"(?:bpm|b\.p\.m|beats?[- ](?:per|a)[- ]min(?:ute)?|beats?/min(?:ute)?)"
+_TEMPO_MARK = (
+    r"(?:(?:[♩♪]|\U0001d15f|\U0001d158\U0001d165)\ufe0f?\.?|(?:dotted[- ])?(?:quarter|crotchet|half|minim)(?:[- ]note)?"
+    r"|q|m\.?m\.?|Q: ?\d/\d) ?(?:=|equals) ?"
+)
+_TEMPO = (
+    rf"{START}(?P<label>(?:tempo(?: range| marking)?(?: \(bpm\))?|bpm|metronome(?: mark(?:ing)?)?){IS}|{_TEMPO_MARK})?"
+    rf"{_BOUND}(?P<at>at |@ ?)?{ABOUT}?(?P<between>between )?(?P<minus>(?<![^ ,:])(?<=.)-(?=\d))?(?P<low>{NUMBER})"
+    rf"(?:(?: ?{_BPM})?(?:{TO}|(?(between) and |(?!)))(?P<high>{NUMBER})(?! ?(?:/|-?bars?\b|sec))| or (?P<other>{NUMBER})(?= ?{_BPM}))?"
+    rf"(?:{_PLUS_MINUS}(?P<slack>{NUMBER}))?(?P<plus>\+)?(?:-?ish)?(?P<unit>[- ]?{_BPM}\b)?"
+    rf"(?:{_PLUS_MINUS}(?P<slack_after>{NUMBER})(?P<percent> ?%)?(?: ?bpm)?\)?)?{_BOUND_AFTER}(?(unit)(?: tempo\b)?)"
+)
+
+_UNIT = r"(?:hours?|hrs?|h|minutes?|mins?|m|seconds?|secs?|s)(?![a-z'])"
+_UNIT_SECONDS = {"h": 3600, "m": 60, "s": 1}
+_HALF = r"[- ]and[- ]a[- ]half"
+_CLOCK = r"\d{1,3}(?::[0-5]\d){1,2}(?![\d:])"
+_TIME = (
+    rf"(?:{_CLOCK}(?: ?min(?:ute)?s?\b)?|\d{{1,2}}'[0-5]\d(?:\"|'')?|half[- ](?:an?[- ])?(?:minute|hour)\b"
+    rf"|(?:{NUMBER}(?:{_HALF}| 1/2)?[- ]?|an? (?=minute|hour)){_UNIT}"
+    rf"(?:{_HALF}|(?<![cd]s)(?<![\dcd])(?:(?:,? and |,? |-)?{NUMBER}[- ]?s(?:ec(?:ond)?s?)?\b| ?(?:[0-5]\d|thirty)(?={CLOSES}| long)))?)"
+)
+_DURATION = (
+    rf"{START}(?P<label>(?:duration|length|run ?time|running time){IS}|last(?:s|ing) (?:for )?)?{_BOUND}{ABOUT}?"
+    rf"(?P<between>between )?(?:(?P<low>{_TIME}|{NUMBER})(?:{TO}|(?(between) and |(?!))|(?P<either> or )"
+    rf"|(?(least),? (?:and|but) {_AT_MOST} |(?!))))??(?P<high>{_TIME})(?!{TO}\d+ ?{_UNIT}|{TO}{_CLOCK})"
+    rf"(?:{_PLUS_MINUS}(?P<slack>{NUMBER})(?: ?s(?:ec(?:ond)?s?)?\b)?\)?)?"
+    rf"(?P<long>[- ]long\b| in (?:length|duration|total)\b| total\b| duration\b(?!:))?{_BOUND_AFTER}"
+)
+_A_PART = (
+    r"\b(?:every|each|per|first|final|(?:the|its) last|opening|closing|after|before|until|till|by|into|next|another"
+    r"|extra) (?:the )?"
+)
+_AN_EFFECT = r"(?:reverb|delay|decay|tail|fade|pause|silence|gap|rest|attack|release|crossfade|count|pickup|build)"
+
+_TIME_WORD = r"(?:time signature|time sig|meter|metre|time)"
+_COUNTS = r"(?:two|three|four|five|six|seven|nine|eleven|twelve)"
+_METER = (
+    rf"{START}(?P<label>{_TIME_WORD}{IS}|(?-i:M): ?)?(?:(?P<top>\d{{1,3}}) ?(?P<sign>[/:-]) ?(?P<bottom>\d{{1,3}})"
+    rf"|(?P<top_word>{_COUNTS})[-/ ](?P<bottom_word>two|four|eight))(?![\w/%]|\.\d)(?P<unit>[- ]{_TIME_WORD}\b(?!:))?"
+)
+_NAMED_METERS = {
+    r"common[- ]time": "4/4",
+    r"cut[- ](?:common[- ])?time|alla breve": "2/2",
+    r"waltz[- ](?:time|meter|metre)|three[- ]quarter[- ]time": "3/4",
+}
+_BEATS = rf"{START}({NUMBER}) (?:quarter[- ]note |crotchet )?beats (?:per|to (?:the|a)|in (?:a|each|every)|a) (?:bar|measure)\b"
+
+_BARS = r"(?:bars?|measures?)\b"
+_LENGTH = (
+    rf"{START}(?:(?:(?:number of |total )?(?:bars|measures)|(?:bar|measure) count) ?[:=] ?(?P<labelled>{NUMBER})"
+    rf"|(?:(?:length|duration){IS})?{_BOUND}{ABOUT}?(?P<low>(?:between {NUMBER} and |{NUMBER}(?:{TO}| or | ?x ?)))??"
+    rf"(?P<bars>{NUMBER})[- ]?(?:full |complete )?{_BARS}(?:[- ]long\b| in (?:length|total|all)\b| total\b)?{_BOUND_AFTER})"
+)
+_LUFS = r"(?:db ?)?(?:lufs|lkfs)\b"
+_MINUS = r"(?:- ?|minus |negative )"
+_LOUDNESS = (
+    rf"{START}(?:(?:master(?:ed)?|normali[sz]ed?)(?: it)? (?:to|at) |(?:(?:target|integrated) )?loudness{IS})?"
+    rf"{_BOUND}{ABOUT}?(?:(?P<span>{_MINUS}{NUMBER} (?:to|and) )?(?P<minus>{_MINUS}|\+)?(?P<level>{NUMBER})[- ]?{_LUFS}"
+    rf"|{_LUFS} ?[:=]? ?{_MINUS}(?P<labelled>{NUMBER}))(?: integrated)?"
+)
+_SMOOTHLY = r"(?:seamless|perfect|clean|smooth|endless|infinite|continuous|gapless)"
+_LOOP = (
+    rf"\b(?:(?:{_SMOOTHLY}(?:ly)?[- ]){{1,2}}loop(?:s|ed|ing|able)?|loop-?able|loop[- ](?:friendly|ready)"
+    rf"|(?:loop(?:s|ed|ing)?|repeat(?:s|ing)?) (?:{_SMOOTHLY}ly|forever|without (?:a |any )?(?:gap|seam|click|break)s?)"
+    r"|loop(?:ing)? ?[:=] ?(?:yes|true|on)|(?:on|in) a loop|on loop"
+    r"|(?:(?:that|which|must|should|can|will|to|it)(?: be)? )loop(?:s|ed)?(?: well| back(?: to the (?:start|beginning))?)?"
+    r"|(?P<bare>loop(?:s|ing|ed)?))\b"
+)
+
+
+def tempos(text: str) -> Iterator[Finding]:
+    for match in pattern(_TEMPO).finditer(text):
+        if not _is_tempo(match):
+            continue
+        if _is_bounded(match) or match["other"] or match["plus"]:
+            yield Finding(*match.span())
+            continue
+        low = number(match["low"]) * (-1 if match["minus"] else 1)
+        fields = _span("bpm", low, number(match["high"]) if match["high"] else low)
+        if slack := match["slack"] or match["slack_after"]:
+            fields["tolerance"] = number(slack) * (low / 100 if match["percent"] else 1)
+        yield Finding(*match.span(), "tempo", fields)
+
+
+def _is_tempo(match: re.Match[str]) -> bool:
+    if match["unit"]:
+        # In "bars: 8 bpm: 90" the word belongs to the number after it.
+        return not followed(match, r" ?[:=] ?\d")
+    if match["label"]:
+        return not followed(match, rf"[/%\w]|:\d|[- ](?:{_UNIT}|{_BARS}|bit\b)")
+    return (
+        bool(match["at"]) and 50 <= number(match["low"]) <= 220 and followed(match, rf"(?!:\d){CLOSES}| (?:in|with)\b")
+    )
+
+
+def durations(text: str) -> Iterator[Finding]:
+    for match in pattern(_DURATION).finditer(text):
+        if not _is_duration(match):
+            continue
+        high = _seconds(match["high"])
+        low = _seconds(match["low"], unit_of=match["high"]) if match["low"] else high
+        # "For a 3 hour drive" says what the music is for, and no take could last that long.
+        occasion = high > MAX_SECONDS and preceded(match, r"\b(?:for|during|on|through) (?:an?|my|our|the) ")
+        if match["either"] or occasion or preceded(match, _A_PART) or followed(match, rf" (?:of )?{_AN_EFFECT}"):
+            yield Finding(*match.span())
+        elif match["low"] or not _is_bounded(match):
+            slack = {"tolerance": number(match["slack"])} if match["slack"] else {}
+            yield Finding(*match.span(), "duration", _span("seconds", low, high) | slack)
+        elif (match["most"] or match["or_less"]) and high <= MAX_SECONDS:
+            yield Finding(*match.span(), "duration", _span("seconds", 0, high), label=f"at most {high:g} seconds long")
+        else:
+            yield Finding(*match.span())
+
+
+def _is_duration(match: re.Match[str]) -> bool:
+    time = match["high"].lower()
+    if match["label"] or match["long"]:
+        return True
+    if ":" in time:
+        return not preceded(match, r"\bat |@ ?|(?-i:[a-z] [A-Z][a-z]+) ") and not followed(match, r" ?[ap]\.?m\b")
+    if time == "a minute":
+        return followed(match, rf"{GOES_ON}| of\b") and not preceded(match, r"\b(?:wait|beats|in) ")
+    if re.fullmatch(r"\d+ ?[mh]", time):
+        return False
+    if re.fullmatch(r"\d+s", time):
+        return _counts_seconds(match, int(time[:-1]))
+    return not followed(match, r" (?:ago|late|later|away)\b")
+
+
+def _counts_seconds(match: re.Match[str], count: int) -> bool:
+    """Whether "30s" is half a minute, as against a decade, an age or several drum machines."""
+    if count > 300 or preceded(match, r"'|\b(?:the|their|my|his|her|early|mid|late|roaring)[- ]"):
+        return False
+    if count % 10 or not 20 <= count <= 90:
+        return count > 0
+    if match["most"] or match["or_less"] or (match["low"] and not match["low"].endswith("0s") and count <= 60):
+        return True
+    if followed(match, r" (?:clip|spot|sting|bumper|snippet|loop|of)\b"):
+        return count <= 60
+    if count <= 40:
+        return followed(match, rf"{GOES_ON}| (?:\w+ )?(?:{PIECE}|ad|intro|outro|video)\b")
+    approximate = bool(pattern(ABOUT).match(match[0]))
+    return followed(match, CLOSES) and (approximate or (count == 60 and preceded(match, OPENS) and _is_last(match)))
+
+
+def _is_last(match: re.Match[str]) -> bool:
+    """Whether only other values follow. Among descriptions, "60s" is more likely one of them."""
+    return followed(match, r"\.?\Z|, ?[\d\x01]")
+
+
+def _seconds(time: str, *, unit_of: str = "") -> float:
+    """`unit_of` lends its unit to a bare number, as in "2-3 minutes"."""
+    time = time.lower()
+    if clock := re.match(r"\d+(?:[:']\d+)+", time):
+        return sum(int(part) * 60**place for place, part in enumerate(reversed(re.split("[:']", clock[0]))))
+    if time.startswith("half"):
+        return 1800 if time.endswith("hour") else 30
+    parts = pattern(rf"({NUMBER}|\ban?\b)(?:{_HALF}| 1/2)?[- ]?({_UNIT})?(?:{_HALF})?")
+    lent = parts.search(unit_of)
+    default = lent[2] if lent and lent[2] else "s"
+    total = 0.0
+    for part in parts.finditer(time):
+        count = 1 if part[1] in ("a", "an") else number(part[1])
+        count += 0.5 * ("half" in part[0] or "1/2" in part[0])
+        total += count * _UNIT_SECONDS[(part[2] or default)[0].lower()]
+    return total
+
+
+def meters(text: str) -> Iterator[Finding]:
+    for match in pattern(_METER).finditer(text):
+        top, bottom = (int(number(match[part] or match[f"{part}_word"])) for part in ("top", "bottom"))
+        if _is_meter(match, top, bottom):
+            yield Finding(*match.span(), "meter", {"signature": f"{top}/{bottom}"})
+    for source, signature in _NAMED_METERS.items():
+        for match in pattern(rf"\b(?:{_TIME_WORD}{IS})?(?:{source})\b").finditer(text):
+            yield Finding(*match.span(), "meter", {"signature": signature})
+    for match in pattern(_BEATS).finditer(text):
+        beats = int(number(match[1]))
+        # Six beats may be 6/8 or 6/4.
+        kind = "meter" if beats in (2, 3, 4, 5, 7) else None
+        yield Finding(*match.span(), kind, {"signature": f"{beats}/4"}, weak=True)
+
+
+def _is_meter(match: re.Match[str], top: int, bottom: int) -> bool:
+    named = bool(match["label"] or match["unit"])
+    usual = 2 <= top <= 21 and bottom in (2, 4, 8, 16)
+    if match["sign"] == "/":
+        fraction = followed(match, r"[- ](?:of (?:the|a)|size|inch|speed|notes?|cup|length)\b")
+        return (named and (top, bottom) != (24, 7)) or (usual and not fraction)
+    return usual and (named or (not match["sign"] and preceded(match, r"\bin ") and followed(match, GOES_ON)))
+
+
+def lengths(text: str) -> Iterator[Finding]:
+    for match in pattern(_LENGTH).finditer(text):
+        # A twelve-bar blues is a form, and goes round as often as it likes.
+        part = followed(
+            match, rf"[- ](?:blues|phrases?|units?|sections?|each|(?:chord )?progression|(?:of )?{_AN_EFFECT})"
+        )
+        if part or match["low"] or _is_bounded(match) or preceded(match, _A_PART):
+            yield Finding(*match.span())
+        else:
+            yield Finding(*match.span(), "length", {"bars": number(match["labelled"] or match["bars"])})
+
+
+def loudnesses(text: str) -> Iterator[Finding]:
+    for match in pattern(_LOUDNESS).finditer(text):
+        # Loudness is never above zero, so people leave the minus out.
+        level = number(match["level"] or match["labelled"]) * (1 if match["minus"] == "+" else -1)
+        exact = not (match["span"] or match["most"] or match["least"])
+        yield Finding(*match.span(), "loudness" if exact else None, {"lufs": level or 0})
+
+
+def loops(text: str) -> Iterator[Finding]:
+    for match in pattern(_LOOP).finditer(text):
+        if not match["bare"] or _names_the_piece(match):
+            yield Finding(*match.span(), "loop")
+
+
+def _names_the_piece(match: re.Match[str]) -> bool:
+    """Whether "loop" is what is asked for, as in "a menu loop", and not an ingredient, as in "over a piano loop"."""
+    if followed(match, r"[- ](?:pedal|station|based)| ?[:=]") or preceded(match, r"\b(?:tape|feedback|time|non)[- ]"):
+        return False
+    if preceded(match, OPENS) and followed(match, GOES_ON):
+        return True
+    if match["bare"].lower() == "looping" and followed(match, rf" (?:[\w-]+ ){{0,2}}{PIECE}"):
+        return True
+    opening = match.start() < 80 and not pattern(r"[,.;\n]|\b(?:with|over|featuring|and|on|of)\b").search(
+        match.string, 0, match.start()
+    )
+    return match["bare"].lower() != "loops" and (opening or preceded(match, r"\x01 |\b(?:as a|background|menu|game) "))
+
+
+def _is_bounded(match: re.Match[str]) -> bool:
+    return any(match[group] for group in ("most", "least", "or_less", "or_more"))
+
+
+def _span(name: str, low: float, high: float) -> dict[str, float]:
+    return {name: low} if low == high else {name: (low + high) / 2, "tolerance": abs(high - low) / 2}

@@ -1,0 +1,192 @@
+"""Scanners for the key, the range and the last note."""
+
+import re
+from collections.abc import Iterator
+
+from mira.lexicon import instruments, styles
+from mira.music.pitch import Pitch
+from mira.planning.reading.findings import CLOSES, GOES_ON, IS, OPENS, PIECE, Finding, followed, pattern, preceded
+from mira.planning.reading.numbers import TO
+
+_EDGE = r"(?<![\w#&'À-ž])"
+_NOTE = r"[A-G](?:#|b|[- ]?(?:sharp|flat|natural)\b|♮)?"
+_MODE = r"(?:major|minor|maj|min|ionian|dorian|phrygian|lydian|mixolydian|aeolian|locrian)"
+_KEY_LABEL = rf"(?:(?:(?:home )?key(?: signature)?|tonality|scale|mode){IS}(?:in )?\"?|(?-i:K): ?)"
+_KEY = (
+    rf"{_EDGE}(?P<label>{_KEY_LABEL})?(?P<note>{_NOTE})(?:[- ]?(?P<form>harmonic |melodic |pentatonic )?"
+    rf"(?P<mode>{_MODE})|(?P<m>m))?(?![\w#&'À-ž])(?P<scale> (?:pentatonic|blues scale))?(?P<noun>[- ](?:key|mode|scale|tonality)\b(?!:))?"
+)
+_MODE_ALONE = (
+    rf"\b(?:(?:key|mode|tonality|scale) ?[:=] ?(?P<labelled>{_MODE})\b"
+    rf"|(?P<named>{_MODE})(?: pentatonic)?(?P<gap>[- ])(?:key|mode|tonality|scale)\b|in (?P<bare>{_MODE})(?={GOES_ON}))"
+)
+_CHORD_WORD = r"[- ]?(?:chords?|triads?|arpeggios?|third|second|sixth|seventh|ninth|\d(?:st|nd|rd|th)|[679](?![\w/]| ?-?(?:bar|meas|sec|min)))\b"
+_TRANSPOSING = r"\b(?:clarinet|trumpet|horn|sax|saxophone|cornet|whistle|harmonica|recorder)s? in "
+
+_PITCH = rf"(?:middle C(?: \(C4\))?|{_NOTE} ?\d)(?![\w#/])"
+_RANGE_LABEL = rf"(?:(?:pitch |note |melodic |vocal )?(?:range|compass|ambitus|tessitura){IS}|rang(?:e|es|ing) )"
+_RANGE = (
+    rf"{_EDGE}(?P<label>{_RANGE_LABEL})?(?P<lead>(?:between|from|within|inside|spanning) )?(?P<low>{_PITCH})"
+    rf"(?:{TO}| up to | ?\.\.\.? ?|(?(lead) and |(?!)))(?P<high>{_PITCH})(?!-[A-G])(?: range\b)?"
+)
+_NEVER = r"\b(?:no|not|never|nothing|don't|avoid)(?: (?:notes?|pitch(?:es)?|go(?:es|ing)?|may|should|must|be))* "
+_OUTER_NOTE = rf"(?: (?:note|pitch))?{IS}"
+_LOWEST = rf"(?:(?:{_NEVER}|\bn?or )(?:below|lower than|under) |\b(?:lowest|bottom|low|min){_OUTER_NOTE}|\bdown to )"
+_HIGHEST = rf"(?:(?:{_NEVER}|\bn?or )(?:above|higher than|over) |\b(?:highest|top|high|max){_OUTER_NOTE}|\bup to )"
+
+_DEGREES = {
+    r"tonic|root|key ?note|home note|first(?: scale)? degree|(?:scale )?degree 1": 1,
+    r"supertonic": 2,
+    r"mediant|third|3rd|(?:scale )?degree 3": 3,
+    r"subdominant": 4,
+    r"dominant|fifth|5th|(?:scale )?degree 5": 5,
+    r"submediant": 6,
+}
+_FINAL = (
+    r"\b(?P<also>(?:start|begin)\w* and )?(?:(?:end|finish|clos|conclud|land|resolv|cadenc|stop)(?:e|s|es|ed|ing)?"
+    r"(?: (?:it|up|back|home|the (?:tune|melody|piece)))? (?P<link>on|to|with)(?: (?:the|an?(?= [A-G]\b| long| held| low| high)))?"
+    r"(?: (?:long|held|low|high))?(?: (?:note|pitch))? "
+    rf"|(?:last|final|ending|end|closing) (?:melody )?(?:note|pitch|tone)(?: of the {PIECE})?"
+    rf"(?:{IS}| (?:has|needs) to be )(?:(?:the|an?) )?|(?:final|ending|end) ?[:=] ?)"
+    rf"(?:(?P<degree>{'|'.join(_DEGREES)})(?: (?:scale )?degree| note)?(?: of the (?:scale|key))?|(?P<note>{_NOTE})\d?)(?![\w#'])"
+)
+_FINAL_FIRST = (
+    rf"{_EDGE}(?P<note>{_NOTE})\d? (?:as|is|for|(?:must|should) be) (?:the|its) (?:last|final) (?:note|pitch)\b"
+)
+
+
+def keys(text: str) -> Iterator[Finding]:
+    for match in pattern(_KEY).finditer(text):
+        if not _is_key(match):
+            continue
+        # "CM" is C major, unless the whole request is in capitals.
+        minor = match["m"] == "m" or (match["m"] and text.isupper())
+        fields = {"tonic": _note(match["note"]), "mode": _mode(match["mode"] or ("minor" if minor else "major"))}
+        # A bare letter is the weakest of claims: "in D, dorian mode" and "clarinet in Bb" only seem to say major.
+        weak = not (match["mode"] or match["m"]) and preceded(match, _TRANSPOSING)
+        if not (match["mode"] or match["m"]) and (mode := _mode_nearby(match)):
+            fields["mode"] = mode
+        yield Finding(*match.span(), "key", fields, weak=weak, says_more=bool(match["form"] or match["scale"]))
+
+
+def modes(text: str) -> Iterator[Finding]:
+    """Keys without a tonic. In "a minor-key bell melody" the words describe the melody, and stay with it."""
+    for match in pattern(_MODE_ALONE).finditer(text):
+        if not followed(match, r" (?:change|shift)"):
+            adjective = match["gap"] == "-" and not followed(match, GOES_ON)
+            fields = {"mode": _mode(match["labelled"] or match["named"] or match["bare"])}
+            says_more = adjective or "pentatonic" in match[0].lower()
+            yield Finding(*match.span(), "key", fields, weak=adjective, says_more=says_more)
+
+
+def _is_key(match: re.Match[str]) -> bool:
+    if followed(match, _CHORD_WORD) or preceded(match, r"\bchords?(?: of|:)? "):
+        return False
+    if match["mode"]:
+        return match["note"].upper() != "A" or _is_the_note_a(match)
+    if not followed(match, rf"\"|{GOES_ON}") and not match["noun"] and not match["scale"]:
+        word_like = match["note"].upper() == "A" or match["note"].islower() or followed(match, r"[-.]| (?:radio|synth)")
+        if word_like or (not match["m"] and not match["label"] and not _names_music(match)):
+            return not word_like and len(match["note"]) > 1 and preceded(match, r"\bin ")
+    if match["label"]:
+        return not preceded(match, r"\b(?:low|large|small|grand|epic)[- ]")
+    if match["m"]:
+        return _is_short_minor(match)
+    if match["note"].lower() in ("a flat", "a sharp", "a natural", "a") and match["note"][0] == "a":
+        return preceded(match, r"\bin ") and followed(match, CLOSES)
+    return preceded(match, r"\bin ") and not followed(match, r"\.\w")
+
+
+def _is_short_minor(match: re.Match[str]) -> bool:
+    """Whether "Am" is a key, as against a verb, a time of day or a radio band."""
+    if preceded(match, r"\bin ") or "#" in match["note"]:
+        return True
+    return match["note"][0].isupper() and match["m"] == "m" and not preceded(match, r"\d ?|\bI |'")
+
+
+def _is_the_note_a(match: re.Match[str]) -> bool:
+    """Whether "a minor" names a key, or begins "a minor character" or "a minor key"."""
+    if match["label"] or match["form"] or match[0][1] != " ":
+        return True
+    # Mid-sentence, only a note has a capital. A Title In Capitals tells nothing.
+    if (
+        match["note"] == "A"
+        and preceded(match, r"(?-i:[a-z\d]),? |\x01,? |(?-i:\b(?:In|Of)) ")
+        and match["mode"].islower()
+    ):
+        return True
+    if match["noun"]:
+        return match["note"] == "A" and not match.string.isupper() and not match["noun"].lower().endswith("key")
+    if match["scale"]:
+        return True
+    if not preceded(match, rf"\bin |{OPENS}") and match["note"] == "a":
+        return followed(match, rf"{CLOSES}| \d") and not preceded(match, r"\b(?:for|of|as|is|by|to|about|with) ")
+    return followed(match, GOES_ON) or (match["mode"].lower() != "major" and _names_music(match))
+
+
+def _names_music(match: re.Match[str]) -> bool:
+    """Whether the next word is a kind of piece, a genre or an instrument."""
+    ahead = match.string[match.end() : match.end() + 24]
+    genres = [mention for mention in styles.find(ahead) if mention.entry.kind == "genre"]
+    starts = {mention.start for mention in genres} | {mention.start for mention in instruments.find(ahead)}
+    return 1 in starts or followed(match, rf" {PIECE}\b")
+
+
+def _mode_nearby(match: re.Match[str]) -> str | None:
+    """The mode in "in D, dorian mode" or "key: D, scale: minor"."""
+    source = rf"[,;\n]? ?\(?(?:(?:mode|scale) ?[:=] ?|in (?:the )?)?({_MODE})(?: mode| scale|{CLOSES})"
+    nearby = pattern(source).match(match.string, match.end())
+    return _mode(nearby[1]) if nearby else None
+
+
+def ranges(text: str) -> Iterator[Finding]:
+    for match in pattern(_RANGE).finditer(text):
+        # Unannounced, "C7-G7" is two chords.
+        chords = match["low"][-1] in "79" or preceded(match, r"[A-G#\d]-|\bchords?:? ")
+        if match["label"] or match["lead"] or not chords:
+            yield Finding(*match.span(), "range", _ends(match["low"], match["high"]))
+    lowest, highest = (pattern(rf"{lead}({_PITCH})").search(text) for lead in (_LOWEST, _HIGHEST))
+    if lowest and highest:
+        # Each half claims its own words, and the two equal checks become one item.
+        for half in (lowest, highest):
+            yield Finding(*half.span(), "range", {"low": _pitch(lowest[1]), "high": _pitch(highest[1])})
+
+
+def _ends(first: str, second: str) -> dict[str, str]:
+    low, high = sorted((_pitch(first), _pitch(second)), key=lambda name: Pitch.parse(name).midi)
+    return {"low": low, "high": high}
+
+
+def finals(text: str) -> Iterator[Finding]:
+    """A degree such as "the tonic" is reported as a number, to be named once the key is known."""
+    for match in pattern(_FINAL).finditer(text):
+        if followed(match, rf"[- ]?{_MODE}\b|{_CHORD_WORD}|-\w"):
+            continue
+        says_more = bool(match["also"])
+        if match["degree"] and followed(match, GOES_ON):
+            degree = next(value for source, value in _DEGREES.items() if pattern(source).fullmatch(match["degree"]))
+            yield Finding(*match.span(), "final", {"degree": degree}, says_more=says_more)
+        elif match["note"] and _is_last_note(match):
+            yield Finding(*match.span(), "final", {"note": _note(match["note"])}, says_more=says_more)
+    for match in pattern(_FINAL_FIRST).finditer(text):
+        yield Finding(*match.span(), "final", {"note": _note(match["note"])})
+
+
+def _is_last_note(match: re.Match[str]) -> bool:
+    """Whether the letter is a note, and not the start of "ends on a high" or "closes with a sharp hit"."""
+    article = match["note"].split()[0].upper() == "A" and not match[0][-1].isdigit()
+    capital = match["note"][0] == "A" and match[0][1].islower()
+    return not article or capital or followed(match, GOES_ON)
+
+
+def _note(words: str) -> str:
+    sign = words[1:].lower().strip("- ")
+    return words[0].upper() + {"sharp": "#", "flat": "b", "natural": "", "♮": ""}.get(sign, sign)
+
+
+def _pitch(words: str) -> str:
+    return "C4" if words.lower().startswith("middle") else _note(words[:-1]) + words[-1]
+
+
+def _mode(word: str) -> str:
+    return {"maj": "major", "min": "minor", "ionian": "major", "aeolian": "minor"}.get(word.lower(), word.lower())

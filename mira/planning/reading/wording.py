@@ -1,0 +1,64 @@
+"""Evening out how a request was typed, and hiding the names in it."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from mira.planning.reading.findings import NAME, cover, followed, pattern, preceded
+
+_SPELLED_OUT = str.maketrans({"¾": "3/4", "½": " and a half", "…": "...", "\u200b": None, "\ufeff": None, "\xad": None})
+_PLAIN_SIGNS = str.maketrans("‐‑‒–−―♯♭’‘“”„«»、。⁄", '-----—#b\'\'""""",./')
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+
+_QUOTED = r"""\"[^"\n]{1,200}"|(?<![\w'])'(?!\d0s|n')(?:[^'\n]|(?<=\w)'(?=\w)){1,120}'(?!\w)"""
+_VALUE_LABEL = r"\b(?:key|tempo|bpm|meter|metre|signature|form|structure|length|duration|instruments?|bars)\"?"
+_NAME_CUE = (
+    r"\b(?:(?:inspired|influenced) by|(?:style|vein|spirit|manner|aesthetic|reminiscent|cover|remix) of|similar to"
+    r"|(?<!i )(?<!d )like|[aà] la|titled|entitled|called|named|title:|artist:|reference:|evok(?:e|es|ing)|emulat\w+"
+    r"|resembl\w+|(?:draw|inspiration) from|think|(?<=\x03 )by) "
+)
+_CAPITALISED = r"(?!(?:For|With|Without|In|At|No|But|On)\b)[A-Z][a-z][\w'À-ž]*"
+_NAME = (
+    rf"(?-i:(?:(?:[Tt]he|\d+) )?{_CAPITALISED}(?:(?: (?:of|the|to|and|&|n'))* {_CAPITALISED}){{0,7}}"
+    # The key of a famous work is part of its name.
+    r"(?:(?:(?<=Canon)|(?<=Prelude)|(?<=Fugue)|(?<=Sonata)|(?<=Minuet)|(?<=Nocturne)|(?<=Concerto)|(?<=Adagio))"
+    r" in [A-G][#b]?(?:[- ](?:sharp|flat))?(?: [Mm](?:aj|in)or)?(?!\w))?)"
+)
+_NAMED = rf"{_NAME_CUE}(?P<name>{_NAME})|\buse (?P<reference>[^\n,.]{{1,60}}) as (?:the|a) (?:\w+ )?reference"
+_ADDRESS = r"\bhttps?://[^\s]*[^\s,.;)]"
+
+_CHORD = r"[A-G][#b]?(?:maj|min|dim|aug|m|M| (?:major|minor))?(?:sus|add)?\d{0,2}(?:\(\w{1,6}\))?(?:/[A-G][#b]?)?"
+_CHORDS = rf"(?<![\w#/])(?-i:{_CHORD}(?P<gap> ?(?:->|[-|>→]) ?|, ?| ){_CHORD}(?P<more>(?:(?P=gap){_CHORD})*))(?![\w#])"
+
+
+def tidy(request: str) -> str:
+    """The request as items will quote it: one space between words, and nothing invisible."""
+    lines = unicodedata.normalize("NFC", request).translate(_SPELLED_OUT).splitlines()
+    visible = ("".join(" " if unicodedata.category(sign) in ("Cc", "Cs") else sign for sign in line) for line in lines)
+    return "\n".join(" ".join(words) for line in visible if (words := line.split()))
+
+
+def plain(text: str) -> str:
+    """Tidy text as scanners see it: the same length, in ASCII signs, with titles and artists covered."""
+    text = text.translate(_FULL_WIDTH).translate(_PLAIN_SIGNS)
+    text = re.sub(r"(?<=\d)—(?=\d)", "-", text).replace("*", " ").replace("`", " ")
+    text = cover(text, [*_titles(text), *(match.span() for match in pattern(_ADDRESS).finditer(text))], NAME)
+    names = [match.span("name" if match["name"] else "reference") for match in pattern(_NAMED).finditer(text)]
+    return cover(text, names, NAME)
+
+
+def chord_lists(text: str) -> list[tuple[int, int]]:
+    """Where chords are listed. Their names are not keys."""
+    return [
+        match.span()
+        for match in pattern(_CHORDS).finditer(text)
+        if match["more"] or match["gap"].strip() not in ("", ",") or preceded(match, r"\bchords?:? ")
+    ]
+
+
+def _titles(text: str) -> Iterator[tuple[int, int]]:
+    for match in pattern(_QUOTED).finditer(text):
+        whole_request = match.span() == (0, len(text.rstrip(".")))
+        value = preceded(match, rf"{_VALUE_LABEL} ?(?:[:=]|of) ?") or followed(match, r" form\b")
+        if not whole_request and not value:
+            yield match.span()
