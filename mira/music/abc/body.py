@@ -14,6 +14,8 @@ MAX_CHORD_NOTES = 128
 MAX_TUPLET_NUMBER = 64
 DYNAMICS = {mark: mark for mark in ("ppp", "pp", "p", "mp", "mf", "f", "ff", "fff")} | {"pppp": "ppp", "ffff": "fff"}
 
+# Be liberal (section 4.8): any run of thin and thick lines, with repeat dots on either side, or dots alone.
+_BAR = r"(?:[.\[](?=\|)|:++\ ?(?=[|\]]))?+[|\]]++(?:\[\|)?+(?:\ ?:++(?!\|))?+|::++"
 _PASSES = r"[0-9]++(?:[,-][0-9]++)*+"
 # Spacing, slur ends, line breaks, the characters that the standard reserves, and its one-character decorations.
 _SILENT = r"\s`)\\$#*;?@~H-Wuvk\ufeff\u200b\x1a"
@@ -21,7 +23,7 @@ _SILENT = r"\s`)\\$#*;?@~H-Wuvk\ufeff\u200b\x1a"
 _TOKEN = re.compile(
     rf"""(?:
         (?P<note>{NOTE})
-      | (?P<bar>(?:[.\[\]](?=\|)|:++\ ?(?=[|\]])|\](?=:))?+[|\]]++(?:\[\|)?+(?:\ ?:++(?!\|))?+|::++)(?P<passes>{_PASSES})?+
+      | (?P<bar>{_BAR})(?P<passes>{_PASSES})?+
       | (?P<rest>[zx]{LENGTH})
       | (?P<broken>>{{1,3}}+|<{{1,3}}+)
       | (?P<tie>-)

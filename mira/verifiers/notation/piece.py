@@ -1,0 +1,95 @@
+"""Checks of the whole piece: key, meter and length (MusicRLVR, appendix C.1), tempo and duration."""
+
+from collections import defaultdict
+from fractions import Fraction
+
+from mira.core.checks import Duration, Key, Length, Meter, Tempo
+from mira.core.verdict import Verdict
+from mira.music.key_analysis import doubt_key
+from mira.music.pitch import Pitch
+from mira.music.score import Bar, Metronome, Score, TimeSignature
+from mira.music.timeline import playing_seconds
+from mira.verifiers.notation.wording import and_more, count
+
+# Keeps a value that is exactly on the edge of its window from failing through floating-point rounding.
+_EPSILON = 1e-9
+
+
+def judge_key(score: Score, check: Key) -> Verdict:
+    """The written key must be the one asked for, and the notes must bear it out, since a header alone is cheap."""
+    written = next((voice.bars[0].key for voice in score.voices if voice.bars and not voice.percussion), None)
+    if written is None:
+        return Verdict.measured(False, "no key is written")
+    same_tonic = Pitch.parse(check.tonic or written.tonic).pitch_class == Pitch.parse(written.tonic).pitch_class
+    if not same_tonic or written.mode != check.mode:
+        return Verdict.measured(False, f"written in {written}, not {check}")
+    if doubt := doubt_key(score, written):
+        return Verdict.measured(False, f"written in {written}, but {doubt}")
+    return Verdict.measured(True, f"written in {written}, and the notes agree")
+
+
+def judge_meter(score: Score, check: Meter) -> Verdict:
+    wanted = TimeSignature.parse(check.signature)
+    full = wanted.quarters
+    faults = []
+    for place, voice in enumerate(score.voices, 1):
+        of_voice = f" of {voice.name or f'voice {place}'}" if place > 1 else ""
+        for number, bar in enumerate(voice.bars, 1):
+            if bar.meter != wanted:
+                return Verdict.measured(False, f"bar {number}{of_voice} is in {bar.meter or 'free time'}, not {wanted}")
+            if bar.quarters != full:
+                faults.append((f"bar {number}{of_voice}", bar))
+    if faults:
+        where, bar = faults[0]
+        return Verdict.measured(False, f"{where} {_filling(bar, wanted)}{and_more(faults)}")
+    return Verdict.measured(True, f"{count(score.bar_count, 'full bar')} of {wanted}")
+
+
+def judge_length(score: Score, check: Length) -> Verdict:
+    found = count(score.bar_count, "bar")
+    if any(bar.repeats for bar in score.melody.bars):
+        found += " as written"
+    bars = max((voice.bars for voice in score.voices), key=len)
+    for number, bar in ((1, bars[0]), (len(bars), bars[-1])) if bars else ():
+        if bar.meter and bar.quarters != bar.meter.quarters:
+            return Verdict.measured(False, f"{found}, and bar {number} {_filling(bar, bar.meter)}")
+    if score.bar_count != check.bars:
+        return Verdict.measured(False, f"{found}, not {check.bars}")
+    return Verdict.measured(True, found)
+
+
+def judge_tempo(score: Score, check: Tempo) -> Verdict:
+    """The tempo that holds for the most bars is judged, so that a slow introduction or close does not decide."""
+    spans: defaultdict[tuple[Metronome, float], int] = defaultdict(int)
+    for bar in score.melody.bars:
+        if bar.tempo and (bpm := bar.felt_bpm):
+            spans[bar.tempo, bpm] += 1
+    if not spans:
+        return Verdict.unchecked("the score has no metronome mark")
+    mark, felt_bpm = max(spans, key=spans.__getitem__)
+    evidence = f"marked {mark.bpm:g} BPM"
+    if abs(felt_bpm - mark.bpm) > _EPSILON:
+        evidence = f"marked {mark.beat / 4}={mark.bpm:g}, felt as {felt_bpm:.4g} BPM"
+    if len(spans) > 1:
+        evidence += f" for {spans[mark, felt_bpm]} of {len(score.melody.bars)} bars"
+    if any(abs(bpm - check.bpm) <= check.slack + _EPSILON for bpm in (felt_bpm, mark.bpm)):
+        return Verdict.measured(True, evidence)
+    return Verdict.measured(False, f"{evidence}, not {check}")
+
+
+def judge_duration(score: Score, check: Duration) -> Verdict:
+    seconds = playing_seconds(score)
+    if seconds is None and score.melody.bars[0].tempo is None:
+        return Verdict.unchecked("the score does not open with a metronome mark")
+    if seconds is None:
+        return Verdict.unchecked("a da capo or dal segno leaves the length open")
+    evidence = f"plays for {round(seconds, 1):g} s"
+    if abs(seconds - check.seconds) <= check.slack + _EPSILON:
+        return Verdict.measured(True, evidence)
+    return Verdict.measured(False, f"{evidence}, not {check.seconds:g}")
+
+
+def _filling(bar: Bar, meter: TimeSignature) -> str:
+    """Such as "holds 5/8, not 6/8"."""
+    units = bar.quarters * Fraction(meter.unit, 4)
+    return f"holds {units.numerator}/{units.denominator * meter.unit}, not {meter}"

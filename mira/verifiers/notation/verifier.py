@@ -1,0 +1,63 @@
+"""The `notation` verifier, and the pure functions behind it."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from mira.core.checks import Check
+from mira.core.rubric import Item
+from mira.core.verdict import Verdict
+from mira.music.abc import read_file
+from mira.music.score import Score
+from mira.verifiers.notation import instruments, melody, piece, structure
+
+_SCORE_JUDGES: Mapping[str, Callable[[Score, Any], Verdict]] = {
+    "key": piece.judge_key,
+    "meter": piece.judge_meter,
+    "length": piece.judge_length,
+    "tempo": piece.judge_tempo,
+    "duration": piece.judge_duration,
+    "structure": structure.judge_structure,
+    "instrument": instruments.judge_instrument,
+}
+_MELODY_JUDGES: Mapping[str, Callable[[melody.Melody, Any], Verdict]] = {
+    "range": melody.judge_range,
+    "final": melody.judge_final,
+    "rhythm": melody.judge_rhythm,
+    "leap": melody.judge_leap,
+}
+
+
+class NotationVerifier:
+    """Judges a take from its ABC file."""
+
+    name = "notation"
+
+    def covers(self, item: Item, kinds: Collection[str]) -> bool:
+        kind = item.check.kind if item.check else None
+        return "abc" in kinds and (kind in _SCORE_JUDGES or kind in _MELODY_JUDGES)
+
+    def judge(self, files: Mapping[str, Path], items: Sequence[Item]) -> Mapping[str, Verdict]:
+        checks = {item.id: item.check for item in items if item.check}
+        return dict(zip(checks, judge_checks(read_file(files["abc"]), checks.values()), strict=True))
+
+
+def judge_score(score: Score, check: Check) -> Verdict:
+    """Measure one check. What a score cannot show, such as loudness, is unchecked."""
+    return judge_checks(score, [check])[0]
+
+
+def judge_checks(score: Score, checks: Iterable[Check]) -> list[Verdict]:
+    """Measure several checks, sharing the work that they have in common."""
+    line = melody.Melody(score.melody)
+    verdicts = []
+    for check in checks:
+        if check.kind in _SCORE_JUDGES:
+            verdicts.append(_SCORE_JUDGES[check.kind](score, check))
+        elif check.kind not in _MELODY_JUDGES:
+            verdicts.append(Verdict.unchecked(f"a score does not show {check.kind}"))
+        elif line.sounds:
+            verdicts.append(_MELODY_JUDGES[check.kind](line, check))
+        else:
+            verdicts.append(Verdict.measured(False, "the melody has no notes"))
+    return verdicts
