@@ -1,0 +1,157 @@
+"""Chords, bass and inner lines: each moves as little as it can, and keeps to its instrument's range."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
+from functools import lru_cache
+from itertools import permutations
+
+from mira.backends.composer.events import Event, Stroke, strokes
+from mira.backends.composer.frame import Frame
+from mira.backends.composer.grooves import HELD, Pattern
+from mira.backends.composer.harmony import Chord, chord_at
+from mira.backends.composer.measures import Measure
+from mira.lexicon.instruments import InstrumentEntry
+
+Part = list[tuple[Event, ...]]
+
+_LOWEST_CLEAR_CHORD = 48
+_LOWEST_ROOT = 33
+_LAST_ROOT = Pattern("r-------", "r-----", "r-----")
+
+
+def chords(frame: Frame, measures: Sequence[Measure], instrument: InstrumentEntry, *, over_bass: bool) -> Part:
+    """Close chords under the tune. With no bass below them they stand on their roots."""
+    floor = max(instrument.low, _LOWEST_CLEAR_CHORD - 5 * (not over_bass))
+    top = min(max(frame.low + 3, floor + 14), floor + 22, instrument.high)
+    part: Part = []
+    voicing: tuple[int, ...] = ()
+    for measure in measures:
+        pattern = HELD if measure.stops else frame.groove.chords[measure.intensity == 2]
+        voicings = {}
+        for change in measure.changes:
+            tones = change.chord.tones
+            voicing = _voicing(tones, voicing, range(floor, instrument.high + 1), top, on_root=not over_bass)
+            voicings[change.chord] = voicing
+        part.append(
+            tuple(
+                Event(
+                    stroke.place,
+                    stroke.quarters,
+                    _struck(voicings[chord_at(measure.changes, stroke.place)], stroke, instrument),
+                )
+                for stroke in _strokes(frame, measure, pattern) or _strokes(frame, measure, HELD)
+            )
+        )
+    return part
+
+
+def bass(frame: Frame, measures: Sequence[Measure], instrument: InstrumentEntry) -> Part:
+    floor = max(min(_LOWEST_ROOT, instrument.high - 12), instrument.low)
+    part: Part = []
+    for measure, following in zip(measures, (*measures[1:], measures[0]), strict=True):
+        pattern = _LAST_ROOT if measure.stops else frame.groove.bass[measure.intensity == 2]
+        events: list[Event] = []
+        sounded = None
+        for stroke in _strokes(frame, measure, pattern):
+            chord = chord_at(measure.changes, stroke.place)
+            # A new chord is heard from its root, wherever the pattern has got to.
+            sign = stroke.sign if chord == sounded else "r"
+            if sign == "a" and stroke.place + stroke.quarters < frame.meter.quarters:
+                sign = "f"
+            pitch = _bass_note(sign, chord, following.changes[0].chord, floor)
+            events.append(Event(stroke.place, stroke.quarters, (_fold(pitch, instrument),)))
+            sounded = chord
+        part.append(tuple(events))
+    return part
+
+
+def line(frame: Frame, measures: Sequence[Measure], instrument: InstrumentEntry, *, seat: int) -> Part:
+    """An inner voice of long notes. Players in odd seats take up the tune in the fullest sections."""
+    centre = min(max(frame.low - 3 * (seat % 3), instrument.low + 5), instrument.high - 5)
+    shift = _octave_shift(measures, instrument) if seat % 2 and len({bar.intensity for bar in measures}) > 1 else None
+    part: Part = []
+    pitch = centre
+    for measure in measures:
+        if shift is not None and measure.intensity == 2:
+            part.append(tuple(replace(event, pitches=(event.pitches[0] + shift,)) for event in measure.melody))
+            continue
+        events = []
+        for stroke in _strokes(frame, measure, HELD):
+            tune = [event.pitches[0] for event in measure.melody if event.place <= stroke.place][-1]
+            pitch = _inner_note(chord_at(measure.changes, stroke.place), instrument, tune, pitch, centre)
+            events.append(Event(stroke.place, stroke.quarters, (pitch,)))
+        part.append(tuple(events))
+    return part
+
+
+def _strokes(frame: Frame, measure: Measure, pattern: Pattern) -> tuple[Stroke, ...]:
+    changes = measure.changes
+    change = changes[-1].place if changes[-1].chord != changes[0].chord else Fraction(0)
+    return strokes(pattern, frame.meter, frame.tempo.quarters_per_minute, change)
+
+
+@lru_cache(maxsize=4096)
+def _voicing(
+    tones: tuple[int, ...], before: tuple[int, ...], room: range, top: int, *, on_root: bool
+) -> tuple[int, ...]:
+    """The inversion nearest to the one before. Over a bass, a seventh chord leaves its root to it."""
+    if len(tones) == 4:
+        tones = (tones[0], tones[1], tones[3]) if on_root else tones[1:]
+    candidates = [
+        (lowest, middle := lowest + (second - lowest) % 12, middle + (third - middle) % 12)
+        for first, second, third in permutations(tones)
+        if first == tones[0] or not on_root
+        for lowest in room
+        if lowest % 12 == first
+    ]
+
+    def cost(voicing: tuple[int, ...]) -> float:
+        motion = sum(abs(pitch - other) for pitch, other in zip(voicing, before, strict=False))
+        parallel = bool(before) and voicing[2] - voicing[0] == before[2] - before[0] == 7 and voicing != before
+        spread = 10 * (voicing[2] - voicing[0] > 12) + 100 * (voicing[2] not in room)
+        return motion + abs(voicing[2] - top + 2) + 2 * max(0, voicing[2] - top) + 6 * parallel + spread
+
+    return min(candidates, key=cost)
+
+
+def _struck(voicing: tuple[int, ...], stroke: Stroke, instrument: InstrumentEntry) -> tuple[int, ...]:
+    if stroke.sign == "x":
+        pitches = voicing if instrument.polyphonic else voicing[1:2]
+    else:
+        pitches = ((*voicing, voicing[0] + 12)[int(stroke.sign) - 1],)
+    return tuple(sorted(_fold(pitch, instrument) for pitch in pitches))
+
+
+def _bass_note(sign: str, chord: Chord, following: Chord, floor: int) -> int:
+    root = floor + (chord.tones[0] - floor) % 12
+    fifth = root + (chord.tones[2] - root) % 12
+    if sign == "a" and following.tones[0] != chord.tones[0]:
+        goal = floor + (following.tones[0] - floor) % 12
+        beside = [pitch for pitch in (goal - 1, goal + 1, goal - 2, goal + 2) if pitch % 12 in chord.scale]
+        return min(beside, key=lambda pitch: abs(pitch - root) + 3 * (pitch == root), default=root)
+    if sign == "t" or sign == "a":
+        return root + (chord.tones[1] - root) % 12
+    return {"r": root, "o": root + 12, "f": fifth if fifth < floor + 14 else fifth - 12}[sign]
+
+
+def _inner_note(chord: Chord, instrument: InstrumentEntry, tune: int, before: int, centre: int) -> int:
+    def cost(pitch: int) -> float:
+        clash = {0: 3, 1: 6, 11: 6}.get((tune - pitch) % 12, 0)
+        return abs(pitch - before) + abs(pitch - centre) / 2 + clash + 1.5 * (pitch % 12 == chord.tones[0])
+
+    return min((pitch for pitch in range(instrument.low, instrument.high + 1) if pitch % 12 in chord.tones), key=cost)
+
+
+def _octave_shift(measures: Sequence[Measure], instrument: InstrumentEntry) -> int | None:
+    tune = [event.pitches[0] for measure in measures for event in measure.melody]
+    low, high = min(tune), max(tune)
+    return next((by for by in (-12, 0, 12, -24) if instrument.low <= low + by and high + by <= instrument.high), None)
+
+
+def _fold(pitch: int, instrument: InstrumentEntry) -> int:
+    while pitch > instrument.high:
+        pitch -= 12
+    while pitch < instrument.low:
+        pitch += 12
+    return pitch

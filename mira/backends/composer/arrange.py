@@ -1,0 +1,78 @@
+"""The score: a part for each player, with dynamics, balance and clefs."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from random import Random
+
+from mira.backends.composer import accompaniment
+from mira.backends.composer.accompaniment import Part
+from mira.backends.composer.band import Band, Player, sounding_name
+from mira.backends.composer.drums import drums
+from mira.backends.composer.frame import Frame
+from mira.backends.composer.measures import Measure
+from mira.backends.composer.notate import notate
+from mira.music.score import Bar, Voice
+
+_DYNAMICS = ("mp", "mf", "f")
+_VOLUMES = {"lead": 112, "chords": 76, "bass": 88, "line": 74, "colour": 66}
+_DRUM_VOLUME = 80
+_PANS = {"lead": 64, "chords": 46, "bass": 64}
+_SEATS = (88, 36, 100, 26, 76, 54)
+_LOWEST_MEAN_IN_TREBLE = 60
+
+
+def arrange(frame: Frame, measures: Sequence[Measure], band: Band, rng: Random) -> tuple[Voice, ...]:
+    voices = []
+    inner = [player for player in band.players if player.job not in _PANS]
+    for player in band.players:
+        seat = inner.index(player) if player in inner else 0
+        part = _part(frame, measures, band, player, seat)
+        if pitches := [pitch for bar in part for event in bar for pitch in event.pitches]:
+            # Many inner voices together must not bury the tune.
+            crowd = 4 * min(len(inner) - 1, 6) if player in inner else 0
+            voices.append(
+                Voice(
+                    _bars(frame, measures, part, lead=player.job == "lead", symbols=len(band.players) > 1),
+                    name=sounding_name(player.instrument).capitalize(),
+                    program=player.instrument.program,
+                    clef="treble" if sum(pitches) >= _LOWEST_MEAN_IN_TREBLE * len(pitches) else "bass",
+                    volume=_VOLUMES[player.job] - crowd,
+                    pan=_PANS.get(player.job, _SEATS[seat % len(_SEATS)]),
+                )
+            )
+    if band.kit or band.wanted_drums:
+        unpitched = [replace(measure, changes=()) for measure in measures]
+        bars = _bars(frame, unpitched, drums(frame, measures, band, rng), lead=False, symbols=False)
+        voices.append(Voice(bars, name="Drums", percussion=True, volume=_DRUM_VOLUME))
+    return tuple(voices)
+
+
+def _part(frame: Frame, measures: Sequence[Measure], band: Band, player: Player, seat: int) -> Part:
+    match player.job:
+        case "lead":
+            return [measure.melody for measure in measures]
+        case "chords":
+            over_bass = any(other.job == "bass" for other in band.players)
+            return accompaniment.chords(frame, measures, player.instrument, over_bass=over_bass)
+        case "bass":
+            return accompaniment.bass(frame, measures, player.instrument)
+        case "line":
+            return accompaniment.line(frame, measures, player.instrument, seat=seat)
+        case "colour":
+            part = accompaniment.line(frame, measures, player.instrument, seat=0)
+            return [bar if measure.intensity == 2 else () for bar, measure in zip(part, measures, strict=True)]
+
+
+def _bars(frame: Frame, measures: Sequence[Measure], part: Part, *, lead: bool, symbols: bool) -> tuple[Bar, ...]:
+    bars = []
+    marked = None
+    for measure, events in zip(measures, part, strict=True):
+        # Stated note lengths must be seen as well as heard, so such a tune's notes are not split.
+        whole = bool(frame.lengths) and (lead or any(event.quarters.denominator % 3 == 0 for event in events))
+        notes = list(notate(frame, events, measure.changes, whole=whole, symbols=lead and symbols))
+        first = next((place for place, note in enumerate(notes) if note.pitches), None)
+        if first is not None and measure.intensity != marked:
+            marked = measure.intensity
+            notes[first] = replace(notes[first], dynamic=_DYNAMICS[marked])
+        bars.append(Bar(tuple(notes), frame.meter, frame.key, frame.tempo))
+    return tuple(bars)

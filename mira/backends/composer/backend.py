@@ -1,0 +1,82 @@
+"""The composer as a backend: a score, and its ABC, MIDI and audio files."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from mira.backends.composer.band import hire
+from mira.backends.composer.piece import compose
+from mira.backends.composer.timing import ring_out_s
+from mira.backends.composer.wishes import Wishes
+from mira.core.backend import BackendInfo, Job
+from mira.core.checks import MAX_SECONDS
+from mira.core.controls import Controls
+from mira.core.errors import BackendUnavailable, ConfigError, GenerationFailed, InputError
+from mira.core.settings import Settings
+from mira.music import abc
+from mira.music.score import Score
+
+if TYPE_CHECKING:
+    from mira.music.audio import Clip
+
+
+class Composer:
+    info = BackendInfo(
+        name="composer",
+        summary="Writes a score by rule and plays it on General MIDI instruments. Needs no key, GPU or download.",
+        licence="MIT, with a GPL-2 SoundFont",
+        outputs=frozenset({"audio", "abc", "midi"}),
+        controls=frozenset(Controls.model_fields.keys() - {"instruments"} | {"instrument"}),
+        max_seconds=MAX_SECONDS,
+        caveat="The composer writes General MIDI instrumentals. It cannot sing or sound like a produced track; "
+        "audio backends such as ace-step can.",
+    )
+
+    def __init__(self, settings: Settings) -> None:
+        self._soundfont = settings.soundfont
+
+    def generate(self, job: Job) -> Mapping[str, Path]:
+        from mira.music import audio
+        from mira.music.midi import to_midi
+
+        score = compose(job.prompt, job.controls, job.seed)
+        for warning in _warnings(job):
+            job.warn(warning)
+        try:
+            midi = to_midi(score)
+        except InputError as error:
+            raise GenerationFailed(str(error)) from error
+        clip = self._record(midi, _seconds(score), job.controls)
+        files = {"audio": job.folder / "take.wav", "abc": job.folder / "take.abc", "midi": job.folder / "take.mid"}
+        files["abc"].write_bytes(abc.write(score).encode())
+        files["midi"].write_bytes(midi)
+        audio.write(clip, files["audio"])
+        return files
+
+    def _record(self, midi: bytes, seconds: float, controls: Controls) -> "Clip":
+        from mira.music import audio, synth
+
+        # A tenth over the longest stated duration leaves room for its slack.
+        if seconds > MAX_SECONDS * 1.1:
+            raise GenerationFailed(
+                f"The piece would last {seconds / 60:.0f} minutes, and the composer records up to "
+                f"{MAX_SECONDS // 60}. Ask for fewer bars or a faster tempo."
+            )
+        tail_s = ring_out_s(seconds, controls.duration)
+        try:
+            clip = synth.render(
+                midi, seconds=seconds, tail_s=tail_s, loop=bool(controls.loop), soundfont=self._soundfont
+            )
+        except ConfigError as error:
+            raise BackendUnavailable(str(error)) from error
+        return audio.normalise(clip, controls.loudness.lufs if controls.loudness else None)
+
+
+def _warnings(job: Job) -> Iterator[str]:
+    if job.controls.vocals or job.lyrics:
+        yield "The composer cannot sing, so an instrument plays the tune. For vocals use a backend such as ace-step."
+    yield from hire(Wishes.read(job.prompt), job.controls).warnings
+
+
+def _seconds(score: Score) -> float:
+    return sum(float(bar.quarters) * 60 / bar.tempo.quarters_per_minute for bar in score.melody.bars if bar.tempo)

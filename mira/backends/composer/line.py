@@ -1,0 +1,164 @@
+"""Pitches for a phrase whose rhythm and chords are known.
+
+A backward pass finds the pitches from which the phrase can still end as it must, so range, leap and last note
+hold by construction. Among those, a Viterbi search with a little noise picks the most singable line.
+"""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from random import Random
+from typing import Literal
+
+from mira.backends.composer.frame import Frame
+from mira.backends.composer.harmony import Chord
+
+_SURVIVORS = 14
+# By semitones. Steps are free; tritones, sevenths and anything past the octave are not sung.
+_INTERVAL_COSTS = (1.1, 0.0, 0.0, 0.45, 0.5, 0.9, 5.0, 1.3, 1.9, 1.9, 5.0, 7.0, 4.0)
+_UNSUNG = 12.0
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Slot:
+    """A note that has no pitch yet, with all that bears on the choice."""
+
+    chord: Chord
+    weight: float
+    """How exposed it is, by accent and length, from 0 to 1."""
+    height: float
+    """Where the phrase's contour passes, as a MIDI number."""
+    ceiling: float
+    """Higher notes would take from the high point."""
+    role: Literal["plain", "peak", "open", "closed"] = "plain"
+    move: int | None = None
+    """The scale steps by which its figure would reach it."""
+    echo: int | None = None
+    """The earlier slot of this phrase whose interval it takes up, in a sequence."""
+    quote: int | None = None
+    """The pitch that it had in the phrase's model."""
+
+
+@dataclass(frozen=True, slots=True)
+class Ends:
+    """The pitches on which a phrase may start and stop, and the note before it."""
+
+    first: Collection[int]
+    last: Collection[int]
+    before: int | None
+
+
+def sing(frame: Frame, slots: Sequence[Slot], ends: Ends, rng: Random, *, noise: float) -> tuple[int, ...] | None:
+    """The best line, or None if no line joins the two ends."""
+    ladder = _ladder(frame, slots)
+    options = _reachable(ladder, len(slots), ends, frame.leap)
+    steps = {pitch: frame.key.spell(pitch) for pitch in range(frame.low, frame.high + 1)}
+    rungs = {pitch: 7 * spelt.octave + "CDEFGAB".index(spelt.letter) for pitch, spelt in steps.items()}
+    # A minor key's leading note is raised so that it can rise.
+    raised = (frame.key.scale[0] - 1) % 12 if frame.key.mode == "minor" else None
+    paths: list[tuple[float, tuple[int, ...]]] = [(0.0, ())]
+    for place, slot in enumerate(slots):
+        own = [(pitch, _note_cost(frame, slot, pitch) + noise * rng.random()) for pitch in options[place]]
+        # Paths that reach one pitch by the same kind of move have the same future, so only the best survives.
+        best: dict[tuple[int, int], tuple[float, tuple[int, ...]]] = {}
+        for so_far, path in paths:
+            before = path[-1] if path else ends.before
+            wish = _wish(slot, path, rungs)
+            for pitch, cost in own:
+                step = 0 if before is None else pitch - before
+                if not path:
+                    cost += 0.12 * abs(step) + 0.5 * max(0, abs(step) - 7)
+                elif abs(step) > frame.leap:
+                    continue
+                else:
+                    moved = rungs[pitch] - rungs[path[-1]]
+                    cost += _move_cost(slots[place - 1], slot, path, pitch, moved) + _wish_cost(slot, wish, moved)
+                    cost += 1.5 * (path[-1] % 12 == raised and step != 1)
+                state = (pitch, (step > 0) - (step < 0) + (step > 4) - (step < -4))
+                if state not in best or so_far + cost < best[state][0]:
+                    best[state] = (so_far + cost, path)
+        ranked = sorted(best.items(), key=lambda entry: entry[1][0])[:_SURVIVORS]
+        paths = [(cost, (*path, pitch)) for (pitch, _), (cost, path) in ranked]
+    return paths[0][1] if paths else None
+
+
+def _ladder(frame: Frame, slots: Sequence[Slot]) -> list[int]:
+    """The pitches in play: the scales in use, or every semitone where those leave no way to move."""
+    window = range(frame.low, frame.high + 1)
+    classes = {frame.last % 12, *frame.key.scale}.union(*(slot.chord.scale for slot in slots))
+    ladder = [pitch for pitch in window if pitch % 12 in classes]
+    return list(window) if frame.leap < 2 or len(ladder) < 3 or frame.plainness > 0.8 else ladder
+
+
+def _reachable(ladder: list[int], count: int, ends: Ends, leap: int) -> list[list[int]]:
+    options = [[pitch for pitch in ladder if pitch in ends.last]]
+    while len(options) < count:
+        onward = options[-1]
+        if len(onward) < len(ladder):
+            onward = [pitch for pitch in ladder if any(abs(pitch - other) <= leap for other in onward)]
+        options.append(onward)
+    options[-1] = [pitch for pitch in options[-1] if pitch in ends.first]
+    return options[::-1]
+
+
+def _note_cost(frame: Frame, slot: Slot, pitch: int) -> float:
+    tone, chord, scale = pitch % 12, slot.chord, frame.key.scale
+    cost = (0.25 if slot.role == "peak" else 0.022) * (pitch - slot.height) ** 2 + 0.6 * max(0, pitch - slot.ceiling)
+    if tone not in chord.scale:
+        cost += 0.9 if frame.leap == 1 else 8
+    if tone not in chord.tones:
+        # A semitone above a note of the chord is the harshest place to dwell.
+        cost += slot.weight * (4.2 if (tone - 1) % 12 in chord.tones else 3.0)
+    elif tone in chord.tones[3:]:
+        cost += slot.weight
+    if slot.quote is not None and pitch != slot.quote:
+        cost += 2.5
+    if slot.role == "closed" and tone != scale[0]:
+        cost += 3 if tone == scale[2] else 6
+    if slot.role == "open" and (tone not in chord.tones[:3] or tone == scale[0]):
+        cost += 4
+    if frame.plainness:
+        cost -= 3 * frame.plainness * {scale[0]: 1.0, scale[4]: 0.9, scale[2]: 0.8}.get(tone, 0)
+    return cost
+
+
+def _move_cost(last_slot: Slot, slot: Slot, path: tuple[int, ...], pitch: int, moved: int) -> float:
+    last = path[-1]
+    step, size = pitch - last, abs(pitch - last)
+    cost = _INTERVAL_COSTS[size] if size <= 12 else _UNSUNG
+    if size > 2:
+        # Notes outside the chord are reached and left by step, and an augmented second is no step.
+        cost += 1.3 * (last % 12 not in last_slot.chord.tones) + 0.9 * (pitch % 12 not in slot.chord.tones)
+        cost += 4 * (abs(moved) == 1)
+    elif size and not moved:
+        cost += 1.5
+    if slot.role == "closed" and len(path) > 1:
+        cost += 0.8 * max(0, abs(last - path[-2]) - 4)
+    if slot.role in ("open", "closed") and not 0 < size <= 2:
+        cost += 2.0 if slot.role == "closed" else 0.8
+    return cost + _shape_cost(path, step) if len(path) > 1 else cost
+
+
+def _shape_cost(path: tuple[int, ...], step: int) -> float:
+    """Recover from a leap, and neither trill nor drone."""
+    came = path[-1] - path[-2]
+    if abs(came) > 4 and step * came >= 0:
+        return 2.2
+    if abs(came) > 4 and abs(step) > 4:
+        return 1.2
+    if step != -came:
+        return 0.0
+    if not step:
+        return 1.6
+    return 1.8 if len(path) > 2 and path[-3] == path[-1] else 0.35
+
+
+def _wish(slot: Slot, path: tuple[int, ...], rungs: dict[int, int]) -> int | None:
+    if slot.echo is not None:
+        return rungs[path[slot.echo]] - rungs[path[slot.echo - 1]]
+    return slot.move
+
+
+def _wish_cost(slot: Slot, wish: int | None, moved: int) -> float:
+    if wish is None or wish == moved:
+        return 0.0
+    return (1.7 if slot.echo is not None else 0.9) + 0.4 * (wish * moved < 0)

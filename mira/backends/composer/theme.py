@@ -1,0 +1,165 @@
+"""One phrase's design: its motifs, their repeats and sequences, its contour and its cadence."""
+
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from itertools import accumulate
+from random import Random
+
+from mira.backends.composer.form import Phrase
+from mira.backends.composer.frame import Frame
+from mira.backends.composer.harmony import Progression, chord_at, progression, quoted_bars
+from mira.backends.composer.line import Ends, Slot, sing
+from mira.backends.composer.metre import accent
+from mira.backends.composer.rhythm import Rhythm, Rhythms
+
+# The bars before a cadence. A letter that comes again is a sequence of its motif.
+_DESIGNS = ("xyx", "xyx", "xxy", "xyy")
+# Shapes for a new motif, in scale steps: runs, turns, broken chords, and leaps that are filled in.
+_GESTURES = (
+    (1, 1, 1),
+    (-1, -1, -1),
+    (1, 1, -2),
+    (-1, -1, 2),
+    (1, -1, -1),
+    (-1, 1, 1),
+    (2, 2, -1),
+    (-2, -2, 1),
+    (2, -1, -1),
+    (-2, 1, 1),
+    (3, -1, -1),
+    (4, -1, -1),
+    (5, -1, -1),
+    (-3, 1, 1),
+    (0, 1, 1),
+    (0, 2, -1),
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Theme:
+    """A phrase as it is played. `rhythm` is by the bar, or in one piece if notes must cross bar lines."""
+
+    rhythm: tuple[Rhythm, ...]
+    pitches: tuple[int, ...]
+    chords: Progression
+
+    @property
+    def notes(self) -> list[tuple[int, Fraction]]:
+        return list(zip(self.pitches, (length for bar in self.rhythm for length in bar), strict=True))
+
+
+@dataclass(frozen=True, slots=True)
+class _Contour:
+    """An arch through three heights. `crest` is how far through the phrase the top comes."""
+
+    start: float
+    top: float
+    end: float
+    crest: float
+
+    def height(self, progress: float) -> float:
+        if progress < self.crest:
+            return self.start + (self.top - self.start) * progress / self.crest
+        return self.top + (self.end - self.top) * min(1, (progress - self.crest) / (0.92 - self.crest))
+
+
+class ThemeWriter:
+    def __init__(self, frame: Frame, rng: Random) -> None:
+        self._frame, self._rng = frame, rng
+        self._rhythms = Rhythms(frame, rng)
+
+    def write(self, phrase: Phrase, model: Theme | None, ends: Ends, *, noise: float) -> Theme | None:
+        """None if the rhythm that was drawn has too few notes to join the ends."""
+        chords = progression(self._frame, phrase, model.chords if model else None, self._rng)
+        design = (self._rng.choice(_DESIGNS) * phrase.bars)[: phrase.bars - 1] + "."
+        rhythm = self._rhythm(phrase, model, design)
+        slots = self._slots(phrase, model, design, rhythm, chords)
+        pitches = sing(self._frame, slots, ends, self._rng, noise=noise)
+        return Theme(rhythm, pitches, chords) if pitches else None
+
+    def _rhythm(self, phrase: Phrase, model: Theme | None, design: str) -> tuple[Rhythm, ...]:
+        frame, rng = self._frame, self._rng
+        if frame.lengths and not frame.fills(1):
+            bar = frame.meter.quarters
+            return (self._rhythms.ending(frame.lengths, phrase.bars * bar, bar),)
+        pace = 1.0 if phrase.letter == "A" else rng.choice((0.75, 1.25))
+        motifs = {"x": self._motif(pace * 1.1, unlike=())}
+        motifs["y"] = self._motif(pace * rng.choice((0.7, 1.2)), unlike=motifs["x"])
+        bars = [motifs[letter] for letter in design[:-1]]
+        if model:
+            quoted = quoted_bars(phrase)
+            bars[:quoted] = model.rhythm[:quoted]
+        at_once = phrase.cadence != "open" and phrase.bars > 2 and rng.random() < 0.7
+        return (*bars, self._rhythms.cadence(at_once=at_once))
+
+    def _motif(self, pace: float, *, unlike: Rhythm) -> Rhythm:
+        """Of a few draws, the first that is new and has more than one note."""
+        for _ in range(4):
+            if (rhythm := self._rhythms.bar(pace)) != unlike and len(rhythm) > 1:
+                break
+        return rhythm
+
+    def _slots(
+        self, phrase: Phrase, model: Theme | None, design: str, rhythm: tuple[Rhythm, ...], chords: Progression
+    ) -> list[Slot]:
+        meter, contour = self._frame.meter, self._contour(phrase)
+        lengths = [length for bar in rhythm for length in bar]
+        *onsets, total = accumulate(lengths, initial=Fraction(0))
+        places = [divmod(onset, meter.quarters) for onset in onsets]
+        weights = [
+            max(accent(meter, place), min(1.0, float(length / meter.beat) * 0.45))
+            for (_, place), length in zip(places, lengths, strict=True)
+        ]
+        progress = [float(onset / total) for onset in onsets]
+        peak = min(range(len(lengths)), key=lambda note: abs(progress[note] - contour.crest) - 0.12 * weights[note])
+        # A line climbs no higher than it can come down from, mostly by step.
+        contour = replace(contour, top=min(contour.top, contour.end + 2.2 * (len(lengths) - peak)))
+        quotes = self._quotes(phrase, model, rhythm)
+        echoes = {} if model else _echoes(design, rhythm)
+        moves = [move for _ in range(0, len(lengths), 3) for move in self._rng.choice(_GESTURES)]
+        closes = phrase.cadence != "open"
+        return [
+            Slot(
+                chord=chord_at(chords[bar], place),
+                weight=weights[note],
+                height=quotes.get(note) or (contour.top if note == peak else contour.height(progress[note])),
+                ceiling=quotes.get(note) or contour.top + 1,
+                role=("closed" if closes else "open")
+                if note == len(lengths) - 1
+                else ("peak" if note == peak else "plain"),
+                move=moves[note - 1] if note not in quotes and note < len(lengths) - 2 else None,
+                echo=echoes.get(note),
+                quote=quotes.get(note),
+            )
+            for note, (bar, place) in enumerate(places)
+        ]
+
+    def _quotes(self, phrase: Phrase, model: Theme | None, rhythm: tuple[Rhythm, ...]) -> dict[int, int]:
+        """The model's pitches, by note. Half the time the quotation's last bar is left free to vary."""
+        if not model or not self._frame.fills(1):
+            return {}
+        bars = quoted_bars(phrase)
+        bars -= bars > 1 and self._rng.random() < 0.5
+        return dict(enumerate(model.pitches[: sum(map(len, rhythm[:bars]))]))
+
+    def _contour(self, phrase: Phrase) -> _Contour:
+        """The opening stays low, so that the contrasting phrases hold the piece's high point."""
+        frame, rng = self._frame, self._rng
+        span = frame.high - frame.low
+        opening = phrase.letter in "ACEG" and (phrase.place == 0 or phrase.model is not None)
+        top = rng.uniform(0.65, 0.8) if opening and frame.bars > 8 * (phrase.place > 0) + 4 else 0.97
+        start = rng.uniform(0.15, 0.55) if opening else rng.uniform(0.45, 0.75)
+        end = frame.low + span * rng.uniform(0.3, 0.55) if phrase.cadence == "open" else frame.last
+        crest = rng.uniform(0.5, 0.6) if phrase.model else rng.uniform(0.25, 0.65)
+        return _Contour(frame.low + span * start, frame.low + span * top, end, crest)
+
+
+def _echoes(design: str, rhythm: tuple[Rhythm, ...]) -> dict[int, int]:
+    """For each note of a sequence but its first, the note of the motif that it follows."""
+    starts = list(accumulate(map(len, rhythm), initial=0))
+    return {
+        starts[bar] + note: starts[design.index(letter)] + note
+        for bar, letter in enumerate(design[: len(rhythm)])
+        if design.index(letter) < bar
+        for note in range(1, len(rhythm[bar]))
+    }

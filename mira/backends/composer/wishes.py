@@ -1,0 +1,95 @@
+"""What a prompt suggests. Nothing here is binding: a control always comes first."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal, Self, TypeVar
+
+from mira.backends.composer.grooves import GROOVES, Groove
+from mira.lexicon import instruments, styles
+
+Value = TypeVar("Value")
+Forces = Literal["band", "named", "solo", "melody", "percussion"]
+
+_UNLESS_NEGATED = r"(?<!not )(?<!no )(?<!n't )\b"
+_MELODY = re.compile(
+    _UNLESS_NEGATED + r"(?:unaccompanied|monophonic|(?:melody|tune)[ -](?:only|alone)|(?:only|just) (?:an? |the )?"
+    r"(?:melody|tune)|single[ -](?:line|voice|melod\w+)"
+    r"|(?:no|without(?: any)?) (?:accompaniment|backing|chords|harmony))\b"
+)
+_PERCUSSION = re.compile(
+    _UNLESS_NEGATED + r"(?:(?:percussion|drums?)[ -](?:only|alone)|(?:only|just|solo) (?:percussion|drums))\b"
+)
+_CHAMBER = re.compile(r"\b(?:duet|duo|trio|quartet|quintet|nothing else|no other instruments?)\b")
+_BACKED = re.compile(r"\b(?:band|orchestra\w*|ensemble|backing|backed|accompanied|accompaniment|over|section)\b")
+_BEFORE_LEAD = re.compile(r"\b(?:for|on|solo)\s+(?:an?\s+|the\s+)?$")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Wishes:
+    name: str
+    """What to call the piece: "jig", or "sad piece"."""
+    groove: Groove
+    tempo: tuple[int, int]
+    mode: str
+    meter: str
+    energy: float
+    swing: bool
+    forces: Forces
+    """Who plays: a full band, only the instruments named, one player, one bare line, or percussion alone."""
+    featured: str | None
+    """The instrument that the piece is said to be for."""
+    lead: tuple[str, ...]
+    chords: tuple[str, ...]
+    bass: tuple[str, ...]
+
+    @classmethod
+    def read(cls, prompt: str) -> Self:
+        text = " ".join(prompt.lower().split())
+        found = styles.wanted(text)
+        energy = _first((style.energy for style in found), 0.45)
+        groove = _first((style.groove for style in found), "pop" if energy > 0.55 else "classical")
+        featured = (
+            mention.entry.name
+            for mention in instruments.find(text)
+            if _BEFORE_LEAD.search(text, max(0, mention.start - 10), mention.start)
+        )
+        return cls(
+            name=next((_name(style) for style in found if style.groove), "piece"),
+            groove=GROOVES[groove],
+            tempo=_first((style.tempo for style in found), (88, 116)),
+            mode=_first((style.mode for style in found), "major"),
+            meter=_first((style.meter for style in found), "4/4"),
+            energy=energy,
+            swing=groove in ("jazz", "blues") and any(style.swing for style in found),
+            forces=_forces(text, in_a_band=any(style.kind == "genre" for style in found) and GROOVES[groove].drummed),
+            featured=next(featured, None),
+            lead=tuple(name for style in found for name in style.lead),
+            chords=tuple(name for style in found for name in style.chords),
+            bass=tuple(name for style in found for name in style.bass),
+        )
+
+
+def _first(values: Iterable[Value | None], default: Value) -> Value:
+    return next((value for value in values if value is not None), default)
+
+
+def _name(style: styles.Style) -> str:
+    return style.name if "meter" in style.defining else f"{style.name} piece"
+
+
+def _forces(text: str, *, in_a_band: bool) -> Forces:
+    if _PERCUSSION.search(text):
+        return "percussion"
+    if _MELODY.search(text):
+        return "melody"
+    mentions = [mention for mention in instruments.find(text) if mention.entry.program is not None]
+    if len({mention.entry.name for mention in mentions}) == 1 and not _BACKED.search(text):
+        for mention in mentions:
+            before, after = text[: mention.start], text[mention.end :]
+            a_break = in_a_band or before.endswith(("with ", "with a ", "with an ", "no "))
+            if before.endswith(("solo ", "only ", "just ")) or after.startswith((" only", " alone")):
+                return "solo"
+            if after.startswith(" solo") and not a_break:
+                return "solo"
+    return "named" if _CHAMBER.search(text) else "band"
