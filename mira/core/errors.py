@@ -1,6 +1,9 @@
 """Every failure that mira expects. A message names the cause and the way out."""
 
-from pydantic import ValidationError
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pydantic import ValidationError
 
 
 class MiraError(Exception):
@@ -31,7 +34,7 @@ class BackendUnavailable(MiraError):
     """No take can come out until the user acts. The run stops, and a resume tries the same take again."""
 
 
-def explain(error: ValidationError) -> str:
+def explain(error: "ValidationError") -> str:
     """The first few of pydantic's findings, on one line."""
     findings = []
     for finding in error.errors()[:3]:
@@ -39,3 +42,8 @@ def explain(error: ValidationError) -> str:
         message = finding["msg"].removeprefix("Value error, ")
         findings.append(f"{place}: {message}" if place else message)
     return "; ".join(findings)
+
+
+def describe(error: BaseException) -> str:
+    """An error in one line. One that mira did not expect, such as a plug-in's own, keeps its class name."""
+    return str(error) if isinstance(error, MiraError) else f"{type(error).__name__}: {error}"

@@ -4,19 +4,24 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+from pydantic import Field
+
 from mira.core.backend import BackendInfo
+from mira.core.checks import MAX_SECONDS
 from mira.core.record import Record
-from mira.core.rubric import Rubric
+from mira.core.rubric import MAX_REQUEST_CHARACTERS, Rubric
 from mira.core.take import Approach, Draft, Memory, Take
+
+MAX_LYRICS_CHARACTERS = 20_000
 
 
 class Brief(Record):
     """Everything the user asked for."""
 
-    request: str
-    duration_s: float | None = None
+    request: str = Field(max_length=MAX_REQUEST_CHARACTERS)
+    duration: float | None = Field(default=None, gt=0, le=MAX_SECONDS)
     instrumental: bool = False
-    lyrics: str | None = None
+    lyrics: str | None = Field(default=None, max_length=MAX_LYRICS_CHARACTERS)
     rubric: Rubric | None = None
     """A rubric to use in place of one read from the request."""
     tools: bool = True
@@ -31,6 +36,8 @@ class Plan(Record):
     rubric: Rubric
     draft: Draft
     lyrics: str | None = None
+    out_of_reach: tuple[str, ...] = ()
+    """Ids of items that the backend can never meet. They are judged like any other, but no take is spent on them."""
     warnings: tuple[str, ...] = ()
 
 

@@ -20,6 +20,8 @@ class Verdict(Record):
     evidence: str
     exact: bool = False
     """The item was measured, not estimated."""
+    observed: float | None = None
+    """The value found, in the check's own unit, where a planner can steer by it."""
 
     @model_validator(mode="after")
     def _checked_or_not(self) -> Self:

@@ -1,0 +1,19 @@
+"""How a run searches."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from mira.core.record import Record
+
+MAX_BUDGET = 200
+
+Strategy = Literal["tree", "best-of-n", "direct"]
+
+
+class Options(Record):
+    budget: int = Field(default=9, ge=1, le=MAX_BUDGET)
+    strategy: Strategy = "tree"
+    memory: bool = True
+    paper: bool = False
+    seed: int = Field(default=0, ge=0, lt=2**31 - MAX_BUDGET)

@@ -1,0 +1,151 @@
+"""What to generate next."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from mira.core.controls import Controls
+from mira.core.options import Options
+from mira.core.take import Approach, Draft, Memory, Take
+from mira.core.tree import Tree
+from mira.search.memory import recall
+from mira.search.ranking import Ranking
+from mira.search.schedule import stage_sizes
+
+APPROACHES: tuple[Approach, ...] = ("repair", "lead", "simplify", "describe")
+
+
+@dataclass(frozen=True)
+class Move:
+    """A place in the next layer. Without a `draft`, the planner is asked for one."""
+
+    parent: Take | None = None
+    draft: Draft | None = None
+    approach: Approach | None = None
+    memory: Memory | None = None
+    reseed: bool = False
+
+
+Revise = Callable[[Sequence[Move]], Sequence[Draft]]
+
+
+class Search:
+    """Decides each layer from the complete layers before it, so the order in which takes finish never matters.
+
+    One instance serves one stage of one tree.
+    """
+
+    def __init__(self, tree: Tree, options: Options, *, seeded: bool) -> None:
+        self._tree = tree
+        self._options = options
+        self._seeded = seeded
+        self._stage = tree.stages[-1]
+        self._sizes = stage_sizes(self._stage)
+        self._craft = {item.id for item in tree.plan.rubric.items if item.source == "craft"}
+        self.ranking = Ranking(tree, paper=options.paper)
+
+    def next_layer(self, revise: Revise) -> list[Take]:
+        """The takes to generate next, within the stage's budget. None are left when the search is over."""
+        moves = self._tree_moves() if self._options.strategy == "tree" else self._sampling_moves()
+        unwritten = [move for move in moves if move.draft is None]
+        written = iter(revise(unwritten) if unwritten else ())
+        return self._takes([(move, move.draft or next(written)) for move in moves]) if moves else []
+
+    @property
+    def _step(self) -> int:
+        return len(self._tree.layers) - self._stage.first_layer
+
+    def _sampling_moves(self) -> list[Move]:
+        if self._step:
+            return []
+        count = min(1, self._stage.budget) if self._options.strategy == "direct" else self._stage.budget
+        parent = self._tree.takes[self._stage.start] if self._stage.start else None
+        return [Move(parent, self._tree.plan.draft, reseed=True)] * count
+
+    def _tree_moves(self) -> list[Move]:
+        if self._step >= len(self._sizes):
+            return []
+        branch = self._branch()
+        best = self.ranking.best(branch)
+        if self._step == 0 and (self._stage.noted or not branch):
+            return [Move(best, self._tree.plan.draft)]
+        size = self._sizes[self._step]
+        if best is None:
+            again = self._tree.plan.draft.model_copy(update={"action": "try again, as no take has come out"})
+            return [Move(branch[-1], again, reseed=not self._options.paper)] * size
+        asked_for = self._step == 0 and self._stage.start is not None
+        if not (self._options.paper or asked_for or self._failing(best)):
+            return []
+        if size == 1 and self._step == len(self._sizes) - 1:
+            return [self._last_move(best)]
+        parents = self.ranking.parents(self._tree.layer(-1)) if self._step else []
+        parents = parents or [best]
+        return [self._revision(parents[place * len(parents) // size], place) for place in range(size)]
+
+    def _branch(self) -> list[Take]:
+        """The takes that this stage may build on: all of them, or the chosen one and what this stage has added."""
+        if self._stage.start is None:
+            return list(self._tree.takes.values())
+        own = [
+            take
+            for number in range(self._stage.first_layer, len(self._tree.layers))
+            for take in self._tree.layer(number)
+        ]
+        return [self._tree.takes[self._stage.start], *own]
+
+    def _revision(self, parent: Take, place: int) -> Move:
+        memory = recall(self._tree, parent)
+        failing = self._failing(parent)
+        # No wording mends broken sound. Where wording was tried and nothing moved, every other child rolls again.
+        hopeless = failing <= self._craft or (place % 2 == 1 and _stuck(failing, memory))
+        return Move(
+            parent,
+            approach=APPROACHES[place % len(APPROACHES)],
+            memory=memory if self._options.memory else None,
+            reseed=hopeless and not self._options.paper,
+        )
+
+    def _last_move(self, best: Take) -> Move:
+        failing = self._failing(best)
+        move = self._revision(best, place=1)
+        if not self._seeded and _stuck(failing, recall(self._tree, best)):
+            return Move(best, Draft(prompt=best.prompt, controls=best.controls, action="sample the best take again"))
+        return replace(move, approach="refine")
+
+    def _failing(self, take: Take) -> set[str]:
+        """The items that another take could repair."""
+        failing = {name for name, verdict in take.verdicts.items() if verdict.passed is False}
+        return failing - set(self._tree.plan.out_of_reach)
+
+    def _takes(self, layer: Sequence[tuple[Move, Draft]]) -> list[Take]:
+        earlier = self._tree.takes.values()
+        fresh_seed = max((take.seed + 1 for take in earlier), default=self._options.seed)
+        takes: list[Take] = []
+        for move, draft in layer:
+            seed = move.parent.seed if move.parent else self._options.seed
+            repeat = not self._options.paper and any(
+                _same(take, draft.prompt, draft.controls, seed) for take in (*earlier, *takes)
+            )
+            if move.reseed or (repeat and self._seeded):
+                seed = fresh_seed
+            fresh_seed = max(fresh_seed, seed + 1)
+            takes.append(
+                Take(
+                    **dict(draft),
+                    id=f"t{len(earlier) + len(takes) + 1}",
+                    parent=move.parent.id if move.parent else None,
+                    layer=len(self._tree.layers),
+                    seed=seed,
+                    approach=move.approach,
+                    memory=move.memory,
+                )
+            )
+        return takes
+
+
+def _stuck(failing: set[str], memory: Memory) -> bool:
+    """Whether every failing item failed in the parent too, and the last revision moved none of them up."""
+    return all(name in memory.persistent and memory.from_parent.get(name, 0) <= 0 for name in failing)
+
+
+def _same(take: Take, prompt: str, controls: Controls, seed: int) -> bool:
+    return take.seed == seed and take.prompt == prompt and take.controls == controls
