@@ -1,0 +1,106 @@
+"""The journal's lines. This is a stored format: add fields with defaults, and never rename or remove one."""
+
+import time
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from mira.core.options import Options
+from mira.core.planner import Brief, Plan
+from mira.core.record import Record
+from mira.core.take import Take
+from mira.core.verdict import Verdict
+
+FORMAT = 1
+
+Status = Literal["queued", "running", "passed", "unmet", "failed", "cancelled"]
+
+
+class Parts(Record):
+    """The names of what does the work."""
+
+    backend: str
+    planner: str
+    verifiers: tuple[str, ...]
+
+
+class _Event(Record):
+    at: float = Field(default_factory=lambda: round(time.time(), 3))
+
+
+class Started(_Event):
+    """Always the first line."""
+
+    event: Literal["started"] = "started"
+    format: int = FORMAT
+    id: str
+    brief: Brief
+    options: Options
+    parts: Parts
+
+
+class Planned(_Event):
+    event: Literal["planned"] = "planned"
+    plan: Plan
+
+
+class Proposed(_Event):
+    """One layer. This line is the charge against the budget, and is on disk before anything is generated."""
+
+    event: Literal["proposed"] = "proposed"
+    takes: tuple[Take, ...]
+
+
+class Generated(_Event):
+    event: Literal["generated"] = "generated"
+    take: str
+    files: dict[str, Path]
+    """Relative to the run's folder."""
+    seconds: float
+
+
+class Judged(_Event):
+    event: Literal["judged"] = "judged"
+    take: str
+    verdicts: dict[str, Verdict]
+    seconds: float
+
+
+class Failed(_Event):
+    """A take did not come out, or came out and could not be judged."""
+
+    event: Literal["failed"] = "failed"
+    take: str
+    error: str
+
+
+class Warned(_Event):
+    event: Literal["warned"] = "warned"
+    message: str
+
+
+class Extended(_Event):
+    """The user asked for more, which opens a stage. Takes that could not be judged are judged again."""
+
+    event: Literal["extended"] = "extended"
+    more: int = 0
+    start: str | None = None
+    note: str | None = None
+    plan: Plan | None = None
+    """The plan with the note's wishes in it."""
+
+
+class Finished(_Event):
+    event: Literal["finished"] = "finished"
+    status: Status
+    best: str | None = None
+    files: dict[str, Path] = {}
+    error: str | None = None
+    """Why the run stopped short. A resume goes on from there."""
+
+
+Event = Annotated[
+    Started | Planned | Proposed | Generated | Judged | Failed | Warned | Extended | Finished,
+    Field(discriminator="event"),
+]

@@ -1,0 +1,122 @@
+"""The journal: append-only JSON Lines, and the only state of a run."""
+
+import json
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from io import FileIO
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+from pydantic import TypeAdapter, ValidationError
+
+from mira.core.errors import InputError, StorageError, explain
+from mira.runs.events import FORMAT, Event, Started
+from mira.runs.storage import writing
+
+JOURNAL = "journal.jsonl"
+LOCK = ".lock"
+
+_EVENT: TypeAdapter[Event] = TypeAdapter(Event)
+
+
+def read_events(folder: Path) -> list[Event]:
+    """Read a run's events. This takes no lock, and is safe while another process appends.
+
+    Raises:
+        InputError: there is no run there, it is damaged, or a newer mira wrote it.
+    """
+    lines = _whole_lines(folder).splitlines()
+    if not lines:
+        raise InputError(f"{folder} holds no run: it has no {JOURNAL} with a first line. Start one with `mira run`.")
+    _refuse_newer(folder, lines[0])
+    events = []
+    for number, line in enumerate(lines, 1):
+        try:
+            events.append(_EVENT.validate_json(line))
+        except ValidationError as error:
+            raise InputError(
+                f"Line {number} of {folder / JOURNAL} is damaged ({explain(error)}). Nothing was changed."
+            ) from error
+    if not isinstance(events[0], Started):
+        raise InputError(f"{folder / JOURNAL} has lost its first line. Nothing was changed.")
+    return events
+
+
+def require_vacant(folder: Path) -> None:
+    """Refuse a folder with anything in it, except what a run leaves if it is killed before its first line."""
+    if not folder.exists():
+        return
+    if not folder.is_dir():
+        raise InputError(f"{folder} is a file. Name a new or empty folder for the run.")
+    if _whole_lines(folder):
+        raise InputError(f"{folder} already holds a run. Go on with `mira resume`, or name another folder.")
+    if any(path.name not in (LOCK, JOURNAL) for path in folder.iterdir()):
+        raise InputError(f"{folder} is not empty. Name a new or empty folder for the run.")
+
+
+class Journal:
+    """The one writer of a run's journal. Any thread may append."""
+
+    def __init__(self, folder: Path, file: FileIO) -> None:
+        self.folder = folder
+        self._file = file
+        self._end = len(_whole_lines(folder))
+        self._turn = threading.Lock()
+
+    @classmethod
+    @contextmanager
+    def open(cls, folder: Path) -> Iterator["Journal"]:
+        """Hold the run against other processes. The system frees the lock when a process dies, however it dies."""
+        with ExitStack() as held:
+            with writing(folder):
+                folder.mkdir(parents=True, exist_ok=True)
+                try:
+                    held.enter_context(FileLock(folder / LOCK, timeout=0))
+                except Timeout:
+                    raise InputError(f"Another mira is working on {folder}. Wait for it, or stop it.") from None
+                journal = cls(folder, held.enter_context(FileIO(folder / JOURNAL, "ab")))
+            held.callback(journal._close)
+            yield journal
+
+    def append(self, event: Event) -> None:
+        """Return only when the line is on disk."""
+        line = event.model_dump_json(round_trip=True).encode() + b"\n"
+        with self._turn, writing(self.folder):
+            if self._file.closed:
+                raise StorageError(f"The run in {self.folder} has been stopped.")
+            # What lies past the last whole line is a write that a crash or a full disk cut short.
+            if os.fstat(self._file.fileno()).st_size > self._end:
+                self._file.truncate(self._end)
+            rest = memoryview(line)
+            while rest:
+                rest = rest[self._file.write(rest) :]
+            os.fsync(self._file.fileno())
+            self._end += len(line)
+
+    def _close(self) -> None:
+        with self._turn:
+            self._file.close()
+
+
+def _whole_lines(folder: Path) -> bytes:
+    try:
+        content = (folder / JOURNAL).read_bytes()
+    except (FileNotFoundError, NotADirectoryError):
+        return b""
+    except OSError as error:
+        raise InputError(f"{folder / JOURNAL} cannot be read: {error.strerror}.") from error
+    return content[: content.rfind(b"\n") + 1]
+
+
+def _refuse_newer(folder: Path, first_line: bytes) -> None:
+    try:
+        found = int(json.loads(first_line)["format"])
+    except (ValueError, KeyError, TypeError):
+        return  # Reading the line as an event says what is wrong with it.
+    if found > FORMAT:
+        raise InputError(
+            f"{folder} was written by a newer mira, in format {found}; this one reads up to format {FORMAT}. "
+            "Upgrade mira to open it."
+        )

@@ -1,0 +1,76 @@
+"""The result document, which is the same from Python and from `--json`."""
+
+import json
+from pathlib import Path
+from typing import Any, Self
+
+from mira.core.errors import MiraError
+from mira.core.options import Options
+from mira.core.record import Record
+from mira.core.rubric import Rubric
+from mira.core.take import Take
+from mira.runs.events import FORMAT, Parts, Status
+from mira.runs.state import RunState
+
+
+class Result(Record):
+    """What a run made. Paths can be opened as they are; in `to_json` they are relative to `run`."""
+
+    format: int = FORMAT
+    id: str
+    run: Path
+    request: str
+    notes: tuple[str, ...]
+    status: Status
+    error: str | None
+    """Why the run stopped short, if it did."""
+    budget: int
+    best: Take | None
+    parts: Parts
+    options: Options
+    warnings: tuple[str, ...]
+    rubric: Rubric
+    takes: tuple[Take, ...]
+    files: dict[str, Path]
+
+    @classmethod
+    def of(cls, state: RunState) -> Self:
+        """The result of a finished run."""
+        started, finished, tree = state.started, state.finished, state.tree
+        assert finished is not None
+        return cls(
+            id=started.id,
+            run=state.folder,
+            request=started.brief.request,
+            notes=tuple(state.notes),
+            status=finished.status,
+            error=finished.error,
+            budget=state.budget,
+            best=tree.takes[finished.best] if finished.best else None,
+            parts=started.parts,
+            options=started.options,
+            warnings=tuple(state.warnings),
+            rubric=tree.plan.rubric,
+            takes=tuple(take for take in tree.takes.values() if take.files or take.error),
+            files=state.locate(finished.files),
+        )
+
+    def to_json(self) -> str:
+        document = self.model_dump(mode="json", exclude={"best": True, "options": {"budget"}})
+        document["best"] = self.best.id if self.best else None
+        for holder in (document, *document["takes"]):
+            holder["files"] = self._relative(holder["files"])
+        for take in document["takes"]:
+            take["controls"] = {kind: value for kind, value in take["controls"].items() if value}
+        return json.dumps({name: document[name] for name in type(self).model_fields}, indent=2)
+
+    def _relative(self, files: dict[str, Any]) -> dict[str, str]:
+        return {kind: Path(path).relative_to(self.run).as_posix() for kind, path in files.items()}
+
+
+class RunFailed(MiraError):
+    """No usable take came out. `result` holds what happened, and the run can be resumed."""
+
+    def __init__(self, result: Result) -> None:
+        super().__init__(result.error)
+        self.result = result

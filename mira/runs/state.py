@@ -1,0 +1,127 @@
+"""What a journal adds up to."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, Self
+
+from mira.core.errors import InputError
+from mira.core.planner import Plan
+from mira.core.take import Take
+from mira.core.tree import Stage, Tree
+from mira.runs.events import (
+    Event,
+    Extended,
+    Failed,
+    Finished,
+    Generated,
+    Judged,
+    Planned,
+    Proposed,
+    Started,
+    Warned,
+)
+from mira.runs.journal import JOURNAL, read_events
+
+
+class RunState:
+    """A live run and a resumed one build this from the same events, which is why they end alike."""
+
+    def __init__(self, folder: Path, started: Started) -> None:
+        self.folder = folder.absolute()
+        self.started = started
+        self.budget = started.options.budget
+        self.notes: list[str] = []
+        self.warnings: dict[str, None] = {}
+        self.finished: Finished | None = None
+        self._tree: Tree | None = None
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        started, *events = read_events(folder)
+        assert isinstance(started, Started)
+        state = cls(folder, started)
+        for number, event in enumerate(events, 2):
+            try:
+                state.apply(event)
+            except (KeyError, ValueError) as error:
+                raise InputError(
+                    f"Line {number} of {folder / JOURNAL} does not follow from the lines before it ({error})."
+                ) from error
+        return state
+
+    @property
+    def planned(self) -> bool:
+        return self._tree is not None
+
+    @property
+    def complete(self) -> bool:
+        """Whether the run came to its own end, with its delivered files in place and nothing to try again."""
+        if self.finished is None or self.finished.error or self.unjudged():
+            return False
+        return all(path.exists() for path in self.locate(self.finished.files).values())
+
+    @property
+    def tree(self) -> Tree:
+        if self._tree is None:
+            raise ValueError("the run has no plan yet")
+        return self._tree
+
+    def apply(self, event: Event) -> None:
+        self.finished = event if isinstance(event, Finished) else None
+        match event:
+            case Planned():
+                self._tree = Tree(event.plan, [Stage(first_layer=0, budget=self.budget)])
+                self._warn(event.plan.warnings)
+            case Proposed():
+                self.tree.takes.update((take.id, take) for take in event.takes)
+                self.tree.layers.append([take.id for take in event.takes])
+            case Generated():
+                self._update(event.take, files=self.locate(event.files))
+            case Judged():
+                self._update(event.take, verdicts=self.tree.takes[event.take].verdicts | event.verdicts)
+            case Failed():
+                self._update(event.take, error=event.error)
+            case Warned():
+                self._warn([event.message])
+            case Extended():
+                self._extend(event)
+
+    def locate(self, files: dict[str, Path]) -> dict[str, Path]:
+        """Where a line's files are now. A run's folder may be moved, and its journal may name nothing outside it."""
+        for path in files.values():
+            if path.anchor or ".." in path.parts:
+                raise ValueError(f"{path} is outside the run")
+        return {kind: self.folder / path for kind, path in files.items()}
+
+    def unfinished(self) -> list[Take]:
+        """The takes that are charged, and still to be generated or judged."""
+        items = len(self.tree.plan.rubric.items)
+        takes = self.tree.takes.values()
+        return [take for take in takes if take.error is None and (not take.files or len(take.verdicts) < items)]
+
+    def unjudged(self) -> list[Take]:
+        """The takes that came out, but on which a verifier failed."""
+        return [take for take in self.tree.takes.values() if take.error and take.files]
+
+    def _extend(self, event: Extended) -> None:
+        tree = self.tree
+        self.budget += event.more
+        tree.stages.append(Stage(len(tree.layers), self.budget - len(tree.takes), event.start, bool(event.note)))
+        for take in self.unjudged():
+            self._update(take.id, error=None)
+        if event.note and event.plan:
+            self.notes.append(event.note)
+            self._replace_plan(event.plan)
+
+    def _replace_plan(self, plan: Plan) -> None:
+        kept = {item.id for item in set(plan.rubric.items) & set(self.tree.plan.rubric.items)}
+        self.tree.plan = plan
+        self._warn(plan.warnings)
+        for take in list(self.tree.takes.values()):
+            self._update(take.id, verdicts={name: found for name, found in take.verdicts.items() if name in kept})
+
+    def _update(self, name: str, **changes: Any) -> None:
+        self.tree.takes[name] = self.tree.takes[name].model_copy(update=changes)
+
+    def _warn(self, messages: Iterable[str]) -> None:
+        self.warnings.update(dict.fromkeys(messages))

@@ -1,0 +1,40 @@
+"""Writing so that a crash, a power cut or a full disk loses nothing."""
+
+import errno
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from mira.core.errors import StorageError
+
+
+def is_disk_full(error: BaseException) -> bool:
+    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+@contextmanager
+def writing(folder: Path) -> Iterator[None]:
+    """Turn a refused write into one clear message."""
+    try:
+        yield
+    except OSError as error:
+        remedy = "Free some space" if is_disk_full(error) else "Mend that"
+        way_on = "resume the run: what it has finished is kept" if any(folder.glob("takes/*.*")) else "try again"
+        raise StorageError(f"Cannot write to {folder}: {error.strerror or error}. {remedy}, then {way_on}.") from error
+
+
+def move_into_place(source: Path, target: Path) -> None:
+    """Make `target` appear whole or not at all, and be on disk before the journal speaks of it."""
+    with source.open("rb+") as file:
+        os.fsync(file.fileno())
+    source.replace(target)
+
+
+def write_whole(target: Path, content: bytes) -> None:
+    partial = target.with_name(f".{target.name}.partial")
+    try:
+        partial.write_bytes(content)
+        move_into_place(partial, target)
+    finally:
+        partial.unlink(missing_ok=True)
