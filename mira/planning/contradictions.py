@@ -1,0 +1,120 @@
+"""Checks that no music can meet together."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from itertools import product
+from math import lcm
+
+from mira.core.checks import Check, Duration, Instrument, Key, Leap, Range, Rhythm, Tempo
+from mira.core.controls import Controls
+from mira.lexicon.instruments import covers
+from mira.music.pitch import Pitch
+from mira.music.score import TimeSignature
+
+# Felt beats in a bar of any meter in common use, from 3/8 to 12/4.
+_BEATS_PER_BAR = (1, 2, 2.5, 3, 3.5, 4, 4.5, 5, 6, 7, 8, 9, 12)
+
+
+def contradictions(checks: Sequence[Check]) -> list[str]:
+    """One sentence for each clash among `checks`. An empty list does not prove that they can all be met."""
+    merged, clashes = _merge(checks)
+    controls = Controls.of(merged)
+    return [*clashes, *_instruments(checks), *_pitches(controls), *_bars(controls), *_time(controls)]
+
+
+def tightest(checks: Sequence[Check]) -> list[Check]:
+    """`checks` with those of one kind folded into one that implies them all."""
+    return _merge(checks)[0]
+
+
+def _merge(checks: Sequence[Check]) -> tuple[list[Check], list[str]]:
+    merged: dict[str, Check] = {}
+    clashes = []
+    for check in checks:
+        slot = check.name if isinstance(check, Instrument) else check.kind
+        if both := _both(merged.get(slot, check), check):
+            merged[slot] = both
+        elif not isinstance(check, Instrument):
+            clashes.append(f'"{merged[slot]}" and "{check}" cannot both hold')
+    return list(merged.values()), clashes
+
+
+def _both(one: Check, other: Check) -> Check | None:
+    if one == other:
+        return one
+    match one, other:
+        case Key(), Key() if one.mode == other.mode and None in (one.tonic, other.tonic):
+            return one if one.tonic else other
+        case Leap(), Leap():
+            return Leap(semitones=min(one.semitones, other.semitones))
+        case Range(), Range():
+            return Range(low=max(one.low, other.low, key=_midi), high=min(one.high, other.high, key=_midi))
+        case Rhythm(), Rhythm() if common := set(one.quarters) & set(other.quarters):
+            return Rhythm(quarters=tuple(common))
+        case Tempo(), Tempo() if span := _overlap(one.bpm, one.slack, other.bpm, other.slack):
+            return Tempo(bpm=span[0], tolerance=span[1])
+        case Duration(), Duration() if span := _overlap(one.seconds, one.slack, other.seconds, other.slack):
+            return Duration(seconds=span[0], tolerance=span[1])
+    return None
+
+
+def _overlap(centre: float, slack: float, other_centre: float, other_slack: float) -> tuple[float, float] | None:
+    """The centre and half-width of what two spans share."""
+    low, high = max(centre - slack, other_centre - other_slack), min(centre + slack, other_centre + other_slack)
+    return ((low + high) / 2, (high - low) / 2) if low <= high else None
+
+
+def _instruments(checks: Sequence[Check]) -> Iterator[str]:
+    named = dict.fromkeys(check for check in checks if isinstance(check, Instrument))
+    for wanted, banned in product((c for c in named if c.present), (c for c in named if not c.present)):
+        if covers(banned.name, wanted.name):
+            yield f'"{wanted}" and "{banned}" cannot both hold'
+
+
+def _pitches(controls: Controls) -> Iterator[str]:
+    if (span := controls.range) is None:
+        return
+    notes = range(_midi(span.low), _midi(span.high) + 1)
+    if not notes:
+        yield f"the lowest note, {span.low}, is above the highest, {span.high}"
+    elif controls.final and all(note % 12 != _midi(controls.final.note) % 12 for note in notes):
+        yield f"the melody cannot end on {controls.final.note}, as there is none between {span.low} and {span.high}"
+
+
+def _bars(controls: Controls) -> Iterator[str]:
+    form, length = controls.structure, controls.length
+    if form and length and form.bars != length.bars:
+        yield f'"{form}" makes {form.bars} bars, not {length.bars}'
+    if controls.rhythm and controls.meter:
+        bar = TimeSignature.parse(controls.meter.signature).quarters
+        if not _fills(bar, controls.rhythm.lengths):
+            yield f'"{controls.rhythm}" cannot fill a bar of {controls.meter.signature}'
+
+
+def _fills(bar: Fraction, lengths: Sequence[Fraction]) -> bool:
+    grid = min(lcm(bar.denominator, *(length.denominator for length in lengths)), 960)
+    steps = [round(length * grid) for length in lengths]
+    reached = {0}
+    for tick in range(int(bar * grid)):
+        if tick in reached:
+            reached.update(tick + step for step in steps)
+    return bar * grid in reached
+
+
+def _time(controls: Controls) -> Iterator[str]:
+    counted, tempo, duration = controls.length or controls.structure, controls.tempo, controls.duration
+    if not (counted and tempo and duration):
+        return
+    meter = TimeSignature.parse(controls.meter.signature) if controls.meter else None
+    slowest, fastest = max(tempo.bpm - tempo.slack, 1), tempo.bpm + tempo.slack
+    for beats_per_bar in [float(meter.quarters / meter.beat)] if meter else _BEATS_PER_BAR:
+        beats = counted.bars * beats_per_bar
+        if 60 * beats / fastest - duration.slack <= duration.seconds <= 60 * beats / slowest + duration.slack:
+            return
+    meter = meter or TimeSignature()
+    seconds = counted.bars * float(meter.quarters / meter.beat) * 60 / tempo.bpm
+    yield f"{counted.bars} bars of {meter} at {tempo} last {seconds:.0f} seconds, not {duration.seconds:g}"
+
+
+def _midi(name: str) -> int:
+    return Pitch.parse(name).midi

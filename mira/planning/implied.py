@@ -1,0 +1,73 @@
+"""What a request's genres, scenes and moods imply, from the lexicon. Nothing here goes against a stated item."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from mira.core.checks import Check, Key, Meter, Tempo
+from mira.core.controls import Controls
+from mira.core.rubric import Item, ItemType
+from mira.lexicon import instruments, styles
+from mira.lexicon.styles import Style, Trait
+from mira.planning.contradictions import contradictions
+
+MAX_TRAITS = 4
+
+# A wish such as "speeds up from 90 BPM" has no check, and still settles the matter.
+_SPEAKS_OF = {
+    "tempo": re.compile(r"\d\s*bpm|beats? (per|a) min", re.IGNORECASE),
+    "meter": re.compile(r"\d/\d|time signature|\bmet(er|re)\b", re.IGNORECASE),
+    "key": re.compile(r"\b(major|minor|modal|modulat\w+|atonal)\b", re.IGNORECASE),
+}
+
+
+def implied_items(request: str, stated: Sequence[Item]) -> list[Item]:
+    """Checks for what is part of a word's meaning (a jig is in 6/8), and a few audible traits for a listener."""
+    checks = [item.check for item in stated if item.check]
+    controls = Controls.of(checks)
+    wishes = " ".join(item.text for item in stated if item.check is None)
+    settled = {check.kind for check in checks} | {kind for kind, words in _SPEAKS_OF.items() if words.search(wishes)}
+    unwanted = _stems(" ".join(item.text for item in stated if item.type == "negative"))
+
+    items: list[Item] = []
+    traits: list[Item] = []
+    for style in styles.wanted(request):
+        for check, item_type in _defined_by(style):
+            if check.kind not in settled and not contradictions([*checks, check]):
+                items.append(Item(text=f"{check} ({style.name})", source="implied", type=item_type, check=check))
+                checks.append(check)
+            settled.add(check.kind)
+        allowed = (
+            trait for trait in style.traits if _fits(trait, style, controls) and not _stems(trait.text) & unwanted
+        )
+        traits += [Item(text=trait.text, source="implied", type=trait.type) for trait in allowed]
+    return items + list(dict.fromkeys(traits))[:MAX_TRAITS]
+
+
+def _defined_by(style: Style) -> Iterator[tuple[Check, ItemType]]:
+    if "meter" in style.defining and style.meter:
+        yield Meter(signature=style.meter), "rhythm"
+    if "mode" in style.defining and style.mode:
+        yield Key.checked(mode=style.mode), "harmony"
+    if "tempo" in style.defining and style.tempo:
+        slowest, fastest = style.tempo
+        yield Tempo(bpm=(slowest + fastest) / 2, tolerance=(fastest - slowest) / 2), "rhythm"
+
+
+def _fits(trait: Trait, style: Style, stated: Controls) -> bool:
+    """A style's traits hold at its own tempo, meter and mode, and with the instruments that they name."""
+    banned = [check.name for check in stated.instruments if not check.present]
+    if any(instruments.covers(ban, named.entry.name) for named in instruments.find(trait.text) for ban in banned):
+        return False
+    if trait.type == "harmony":
+        return stated.key is None or stated.key.mode == (style.mode or stated.key.mode)
+    if trait.type == "rhythm":
+        other_tempo = stated.tempo and style.tempo and not style.tempo[0] <= stated.tempo.bpm <= style.tempo[1]
+        other_meter = stated.meter and stated.meter.signature != (style.meter or "4/4")
+        needs_drums = "drums" in banned and style.groove not in ("ambient", "classical", "folk", "waltz")
+        return not (other_tempo or other_meter or needs_drums or stated.rhythm)
+    return True
+
+
+def _stems(text: str) -> set[str]:
+    """Enough of each longer word to match "melody" with "melodic"."""
+    return {word[:5] for word in re.findall(r"[^\W\d_]{4,}", text.lower())}

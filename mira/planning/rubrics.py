@@ -1,0 +1,72 @@
+"""Putting a rubric together: what is stated, what that implies, and what a later note changes."""
+
+from collections.abc import Sequence
+
+from mira.core.checks import Duration, Instrument
+from mira.core.errors import Contradiction, InputError
+from mira.core.planner import Brief
+from mira.core.rubric import MAX_REQUEST_CHARACTERS, Item, Rubric
+from mira.planning.contradictions import contradictions
+from mira.planning.implied import implied_items
+from mira.planning.reading import read_request
+
+
+def rubric_for(brief: Brief) -> Rubric:
+    """The rubric that the rules read from a brief, or the brief's own, with what the flags add.
+
+    Raises:
+        InputError: there is nothing to make, or the wishes contradict each other.
+    """
+    items = list(brief.rubric.items) if brief.rubric else _read(brief.request, "request")
+    items += [item for item in _flagged(brief) if all(item.check != other.check for other in items)]
+    _refuse_contradictions([item for item in items if item.source == "stated"])
+    if brief.tools and brief.rubric is None:
+        items += implied_items(brief.request, items)
+    return Rubric.checked(items=items)
+
+
+def amended(rubric: Rubric, note: str, *, tools: bool) -> Rubric:
+    """`rubric` with a note's wishes, and without the earlier items that they overrule."""
+    new = _read(note, "note")
+    _refuse_contradictions(new)
+    if tools:
+        # "Make it a waltz" or "slower" is a wish in its own right, so what it implies overrules earlier items too.
+        new += implied_items(note, new)
+    said = {item.check or item.text for item in rubric.items if item.source == "stated"}
+    new = [item for item in new if (item.check or item.text) not in said]
+    numbered = Rubric.checked(items=[*rubric.items, *new]).items[len(rubric.items) :]
+
+    checks = [item.check for item in new if item.check]
+    replaced = {check.kind for check in checks} - {"instrument"}
+    overruled = set()
+    for item in sorted(rubric.items, key=lambda item: item.source != "stated"):
+        if item.check and (item.check.kind in replaced or contradictions([*checks, item.check])):
+            overruled.add(item.id)
+        elif item.check:
+            checks.append(item.check)
+    return Rubric.checked(items=[*(item for item in rubric.items if item.id not in overruled), *numbered])
+
+
+def _read(text: str, what: str) -> list[Item]:
+    if len(text) > MAX_REQUEST_CHARACTERS:
+        raise InputError(f"The {what} has {len(text):,} characters, and the limit is {MAX_REQUEST_CHARACTERS:,}.")
+    if not any(character.isalnum() for character in text):
+        raise InputError(f'The {what} is empty. Say what you want to hear, such as "a calm piano waltz".')
+    return read_request(text) or [Item(text=text)]
+
+
+def _flagged(brief: Brief) -> list[Item]:
+    items = []
+    if brief.duration:
+        duration = Duration(seconds=brief.duration)
+        items.append(Item(text=str(duration), type="structure", check=duration))
+    if brief.instrumental:
+        items.append(Item(text="no vocals", type="negative", check=Instrument(name="vocals", present=False)))
+    if brief.lyrics:
+        items.append(Item(text="with vocals", type="vocal", check=Instrument(name="vocals")))
+    return items
+
+
+def _refuse_contradictions(items: Sequence[Item]) -> None:
+    if clashes := contradictions([item.check for item in items if item.check]):
+        raise Contradiction(f"The request contradicts itself: {'; '.join(clashes[:5])}.")

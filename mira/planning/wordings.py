@@ -1,0 +1,25 @@
+"""Ways to ask again for an item that a take missed."""
+
+from mira.core.checks import Instrument
+from mira.core.rubric import Item
+
+_BY_KIND = {
+    "tempo": ("a steady pulse at {}", "strict time, {}, from the first bar", "a clear beat held at {}"),
+    "duration": ("a complete piece, {}", "{}, with music to the very end", "{}, no shorter"),
+    "key": ("firmly {}", "stays {} throughout", "{}, with a clear home chord"),
+    "loop": ("an even level from start to end, made to loop", "no intro and no ending, as it {}"),
+}
+_WANTED = ("prominent {}", "{} in front, heard from the start", "{} carrying the main part", "close, clear {}")
+_BANNED = ("strictly no {}", "no {} at any point", "leave out all {}")
+_NEGATIVE = ("strictly {}", "{}, at any point", "above all, {}")
+_GENERAL = ("clearly {}", "{}, from start to finish", "above all, {}", "unmistakably {}")
+
+
+def wordings(item: Item) -> list[str]:
+    """Phrases that insist on `item`. They add no name or number that the item lacks."""
+    check = item.check
+    if isinstance(check, Instrument):
+        return [form.format(check.name) for form in (_WANTED if check.present else _BANNED)]
+    if check and check.kind in _BY_KIND:
+        return [form.format(check) for form in _BY_KIND[check.kind]]
+    return [form.format(item.text) for form in (_NEGATIVE if item.type == "negative" else _GENERAL)]
