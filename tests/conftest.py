@@ -1,8 +1,13 @@
+import json
 import os
+import sys
+from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+from mira.cli import main
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -26,3 +31,27 @@ def shared():
     if not folder.is_dir():
         pytest.skip("the outside test sets are not beside the checkout")
     return folder
+
+
+@dataclass
+class Outcome:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def mira(monkeypatch, capsys):
+    """Runs the command in this process."""
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["mira", *map(str, arguments)])
+        with pytest.raises(SystemExit) as leaving:
+            main()
+        return Outcome(leaving.value.code or 0, *capsys.readouterr())
+
+    return run

@@ -32,8 +32,8 @@ class Composer:
         "audio backends such as ace-step can.",
     )
 
-    def __init__(self, settings: Settings) -> None:
-        self._soundfont = settings.soundfont
+    def __init__(self, settings: Settings | None = None) -> None:
+        self._soundfont = (settings or Settings.load()).soundfont
 
     def generate(self, job: Job) -> Mapping[str, Path]:
         from mira.music import audio

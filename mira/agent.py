@@ -1,0 +1,197 @@
+"""mira from Python. The command line is a thin layer over this."""
+
+import secrets
+from collections.abc import Sequence
+from datetime import datetime
+from os import PathLike
+from pathlib import Path
+
+from mira.backends import BACKENDS
+from mira.core.backend import Backend, BackendInfo
+from mira.core.errors import ConfigError, InputError
+from mira.core.options import Options, Strategy
+from mira.core.planner import Brief, Planner
+from mira.core.rubric import Rubric
+from mira.core.settings import Settings
+from mira.core.verifier import Verifier
+from mira.engine.extension import extension
+from mira.engine.loop import Loop
+from mira.engine.run import OnEvent, Run
+from mira.planning import PLANNERS
+from mira.planning.rubric_file import RubricLike, load_rubric
+from mira.runs.events import Parts, Planned, Started
+from mira.runs.journal import Journal, require_vacant
+from mira.runs.result import Result, RunFailed
+from mira.runs.state import RunState
+from mira.verifiers import MEASURING, VERIFIERS
+from mira.verifiers.inspection import kind_of
+from mira.verifiers.panel import Panel, Report
+
+
+class Agent:
+    """Refines requests with one backend, planner and set of verifiers. Keep it to reuse what they have loaded.
+
+    Each part is a name, or an object that fits its protocol. What is left out comes from the `MIRA_*` variables and
+    `mira.toml`, and failing those is the `composer` backend, the `rules` planner and the measuring verifiers.
+
+    Args:
+        budget: The most takes that a run may generate, up to 200.
+        strategy: "tree" revises prompts, "best-of-n" tries consecutive seeds, and "direct" makes one take.
+        tools: Add what a request implies to what it states.
+        memory: Let each branch remember what its revisions did.
+        paper: Follow the MIRA paper exactly, without mira's additions.
+    """
+
+    def __init__(
+        self,
+        backend: Backend | str | None = None,
+        *,
+        planner: Planner | str | None = None,
+        verifiers: Sequence[Verifier | str] | None = None,
+        budget: int | None = None,
+        strategy: Strategy = "tree",
+        tools: bool = True,
+        memory: bool = True,
+        paper: bool = False,
+    ) -> None:
+        self._settings = settings = Settings.load()
+        self._options = Options.checked(
+            budget=settings.budget if budget is None else budget, strategy=strategy, memory=memory, paper=paper
+        )
+        self._tools = tools
+        self._backend = None if backend is None else BACKENDS.create(backend)
+        self._planner = None if planner is None else PLANNERS.create(planner)
+        self._panel = None if verifiers is None else _panel(verifiers)
+
+    def refine(
+        self,
+        request: str,
+        *,
+        seed: int = 0,
+        duration: float | None = None,
+        instrumental: bool = False,
+        lyrics: str | None = None,
+        rubric: RubricLike | None = None,
+        out: str | PathLike[str] | None = None,
+        on_event: OnEvent | None = None,
+    ) -> Result:
+        """Search for the take that best meets `request`.
+
+        Args:
+            duration: The length in seconds.
+            lyrics: The words to sing, which stay the same in every take.
+            rubric: A rubric, or the path of one, to use in place of reading the request.
+            out: The run's folder, which must be new or empty. By default a new one under `runs`.
+            on_event: Called with each line of the journal once it is on disk, one at a time, from any thread.
+
+        Raises:
+            InputError: the request or an argument cannot be used. Nothing was spent or written.
+            RunFailed: no usable take came out.
+        """
+        options = Options.checked(**dict(self._options) | {"seed": seed})
+        name = f"{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
+        folder = self._settings.runs / name if out is None else Path(out)
+        require_vacant(folder)
+        loop = self._loop(self._configured_parts())
+        brief = self._brief(request, duration, instrumental, lyrics, rubric)
+        plan = loop.planner.plan(brief, loop.backend.info)
+
+        with Journal.open(folder) as journal:
+            require_vacant(folder)  # Again, now that no other process can slip in.
+            started = Started(id=name, brief=brief, options=options, parts=loop.parts)
+            run = Run(journal, RunState(folder, started), on_event)
+            run.record(started)
+            run.record(Planned(plan=plan))
+            loop.finish(run)
+        return _result(run.state)
+
+    def resume(
+        self,
+        run: str | PathLike[str],
+        *,
+        more: int = 0,
+        note: str | None = None,
+        from_take: str | None = None,
+        on_event: OnEvent | None = None,
+    ) -> Result:
+        """Finish an interrupted run, or take a finished one further. No finished take is generated again.
+
+        The run keeps its own strategy and options, and its parts unless this agent was given some.
+
+        Args:
+            more: Takes to add to the budget.
+            note: Wishes to add, which overrule earlier ones.
+            from_take: The id of the take to go on from. By default the best.
+        """
+        folder = Path(run)
+        RunState.load(folder)  # Refuses a folder that is no run, before a lock file is put in it.
+        with Journal.open(folder) as journal:
+            state = RunState.load(folder)
+            asked = more or note is not None or from_take is not None
+            if not asked and state.complete:
+                return _result(state)
+            loop = self._loop(state.started.parts)
+            if loop.parts.backend != state.started.parts.backend:
+                raise ConfigError(f"The run was made with the {state.started.parts.backend} backend, so it needs that.")
+            opened = Run(journal, state, on_event)
+            if not state.planned:
+                opened.record(Planned(plan=loop.planner.plan(state.started.brief, loop.backend.info)))
+            if extended := extension(state, loop, more=more, note=note, start=from_take):
+                opened.record(extended)
+            loop.finish(opened)
+        return _result(state)
+
+    def rubric(
+        self, request: str, *, duration: float | None = None, instrumental: bool = False, lyrics: str | None = None
+    ) -> Rubric:
+        """How a request is understood. This generates nothing."""
+        return self._read(self._brief(request, duration, instrumental, lyrics, None))
+
+    def verify(
+        self, file: str | PathLike[str], request: str | None = None, *, rubric: RubricLike | None = None
+    ) -> Report:
+        """Judge an ABC or audio file against a request or a rubric."""
+        if (request is None) == (rubric is None):
+            raise InputError("Say what the file should be, with either a request or a rubric.")
+        files = {kind_of(Path(file)): Path(file)}
+        read = self._read(self._brief(request or "", None, False, None, rubric))
+        panel = self._panel or _panel(self._configured_parts().verifiers)
+        return Report(rubric=read, verdicts=panel.judge(files, read.items))
+
+    def _read(self, brief: Brief) -> Rubric:
+        planner = self._planner or PLANNERS.create(self._configured_parts().planner)
+        return planner.plan(brief, BackendInfo(name="any", sings=True)).rubric
+
+    def _configured_parts(self) -> Parts:
+        return Parts(backend=self._settings.backend, planner=self._settings.planner or "rules", verifiers=MEASURING)
+
+    def _loop(self, otherwise: Parts) -> Loop:
+        return Loop(
+            self._backend or BACKENDS.create(otherwise.backend),
+            self._planner or PLANNERS.create(otherwise.planner),
+            self._panel or _panel(otherwise.verifiers),
+        )
+
+    def _brief(
+        self, request: str, duration: float | None, instrumental: bool, lyrics: str | None, rubric: RubricLike | None
+    ) -> Brief:
+        return Brief.checked(
+            request=request,
+            duration=duration,
+            instrumental=instrumental,
+            lyrics=lyrics,
+            rubric=None if rubric is None else load_rubric(rubric),
+            tools=self._tools,
+            paper=self._options.paper,
+        )
+
+
+def _panel(verifiers: Sequence[Verifier | str]) -> Panel:
+    return Panel([VERIFIERS.create(verifier) for verifier in verifiers])
+
+
+def _result(state: RunState) -> Result:
+    result = Result.of(state)
+    if result.best is None:
+        raise RunFailed(result)
+    return result

@@ -1,0 +1,45 @@
+"""The `mira` command. Each command has a file, and imports what it needs only when it runs."""
+
+import os
+import sys
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from mira.cli import bench, doctor, inspect, resume, rubric, run, verify
+from mira.cli.terminal import complain
+from mira.core.errors import InputError, MiraError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+for command in (run.run, resume.resume, rubric.rubric, verify.verify, inspect.inspect, doctor.doctor):
+    app.command()(command)
+app.add_typer(bench.app, name="bench")
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"mira {version('mira-music')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _mira(
+    _: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")] = False,
+) -> None:
+    """Get the music you asked for from any generator, with the evidence."""
+
+
+def main() -> None:
+    """Exit status: 0 a result, 1 nothing usable, 2 bad usage or input, 3 `verify` found a failing item, 130 Ctrl-C."""
+    try:
+        app()
+    except MiraError as error:
+        complain(str(error))
+        sys.exit(2 if isinstance(error, InputError) else 1)
+    except SystemExit as leaving:
+        if leaving.code == 130:
+            # An ordinary exit would wait for the thread that is still inside the backend.
+            sys.stderr.flush()
+            os._exit(130)
+        raise

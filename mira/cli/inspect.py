@@ -1,0 +1,33 @@
+"""`mira inspect`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from mira.cli.terminal import AsJson, out, plain, print_json
+
+
+def inspect(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="An ABC or audio file.")], as_json: AsJson = False
+) -> None:
+    """Show what mira reads or measures in a file."""
+    from mira.verifiers.inspection import inspect_file
+
+    facts = inspect_file(file)
+    if as_json:
+        print_json(facts)
+        return
+    voices = facts.pop("voices", [])
+    for name, value in facts.items():
+        out.print(plain(f"{name.replace('_', ' '):<16}{'unknown' if value is None else value}"))
+    for number, voice in enumerate(voices, 1):
+        out.print(plain(f"{f'voice {number}':<16}{_summary(voice)}"))
+
+
+def _summary(voice: dict[str, Any]) -> str:
+    from mira.music.pitch import Tonality
+
+    pitches = voice["pitches"]
+    span = f", {Tonality().spell(min(pitches))} to {Tonality().spell(max(pitches))}" if pitches else ""
+    return f"{voice.get('name') or 'unnamed'}: {len(pitches)} notes{span}"

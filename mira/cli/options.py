@@ -1,0 +1,30 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+MAX_LYRICS_BYTES = 100_000
+
+Request = Annotated[str, typer.Argument(metavar="REQUEST", help="What you want to hear, in your own words.")]
+PlannerName = Annotated[str | None, typer.Option("--planner", help="What writes the rubric and prompts.")]
+NoTools = Annotated[bool, typer.Option("--no-tools", help="Add nothing that the request only implies.")]
+Paper = Annotated[bool, typer.Option("--paper", help="Follow the MIRA paper exactly, without mira's additions.")]
+Duration = Annotated[float | None, typer.Option("--duration", metavar="SECONDS", help="The length.")]
+Instrumental = Annotated[bool, typer.Option("--instrumental", help="No vocals.")]
+LyricsFile = Annotated[Path | None, typer.Option("--lyrics", metavar="FILE", help="The words to sing.")]
+RubricFile = Annotated[
+    Path | None, typer.Option("--rubric", metavar="FILE", help="A rubric from `mira rubric --json`, edited or not.")
+]
+
+
+def read_lyrics(path: Path | None) -> str | None:
+    from mira.core.errors import InputError
+    from mira.core.files import read_text
+
+    if path is None:
+        return None
+    if lyrics := read_text(path, max_bytes=MAX_LYRICS_BYTES).strip():
+        return lyrics
+    raise InputError(f"{path} is empty. Put the words in it, or leave out --lyrics.")

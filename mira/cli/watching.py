@@ -1,0 +1,79 @@
+"""Following a run in the terminal, from its first event to its report."""
+
+import shlex
+from collections.abc import Callable
+from pathlib import Path
+
+from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+from rich.text import Text
+
+from mira.cli.report import show_result
+from mira.cli.terminal import err, plain, warn
+from mira.core.settings import Settings
+from mira.engine.run import OnEvent
+from mira.runs.events import Event, Extended, Failed, Generated, Judged, Planned, Proposed, Started, Warned
+from mira.runs.result import Result, RunFailed
+
+
+def watch(work: Callable[[OnEvent], Result], *, folder: Path | None, as_json: bool) -> None:
+    """Show progress while `work` runs, and then its result."""
+    columns = SpinnerColumn(), TextColumn("{task.description}", markup=False), TimeElapsedColumn()
+    progress = Progress(*columns, console=err, transient=True, disable=not err.is_terminal, redirect_stdout=False)
+    watcher = _Watcher(progress, folder)
+    try:
+        with progress:
+            result = work(watcher.see)
+    except RunFailed as failure:
+        if as_json:
+            print(failure.result.to_json())
+        watcher.say_how_to_resume("Nothing is lost.")
+        raise
+    except KeyboardInterrupt:
+        watcher.say_how_to_resume("Interrupted.")
+        raise
+    if as_json:
+        print(result.to_json())
+    else:
+        show_result(result)
+    if result.error:
+        warn(f"The run stopped early. {result.error}")
+        watcher.say_how_to_resume("Nothing is lost.")
+
+
+class _Watcher:
+    def __init__(self, progress: Progress, folder: Path | None) -> None:
+        self._progress = progress
+        self._task = progress.add_task("Getting ready")
+        self._folder = folder
+        self._actions: dict[str, str] = {}
+        self._waiting: list[str] = []
+
+    def see(self, event: Event) -> None:
+        match event:
+            case Started():
+                self._folder = self._folder or Settings.load().runs / event.id
+            case Planned(plan=plan) | Extended(plan=plan) if plan:
+                for message in plan.warnings:
+                    warn(message)
+            case Warned():
+                warn(event.message)
+            case Proposed():
+                self._actions |= {take.id: take.action for take in event.takes}
+                self._waiting += [take.id for take in event.takes]
+            case Judged():
+                checked = [verdict.passed for verdict in event.verdicts.values() if verdict.passed is not None]
+                self._line(event.take, plain(f"met {sum(checked)} of {len(checked)} checked items"))
+            case Failed():
+                self._line(event.take, plain(event.error, "red"))
+        if isinstance(event, Generated | Failed) and event.take in self._waiting:
+            self._waiting.remove(event.take)
+        doing = f"Generating {self._waiting[0]}" if self._waiting else "Judging and finishing"
+        self._progress.update(self._task, description=doing)
+
+    def say_how_to_resume(self, lead: str) -> None:
+        if self._folder and (self._folder / "journal.jsonl").exists():
+            err.print(plain(f"{lead} To go on: mira resume {shlex.quote(str(self._folder))}"), soft_wrap=True)
+
+    def _line(self, take: str, outcome: Text) -> None:
+        action = plain(self._actions.get(take, "")[:60].replace("\n", " "), "dim")
+        err.print(Text.assemble((f"{take:<4}", "bold"), outcome, "  ", action), soft_wrap=True)

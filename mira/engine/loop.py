@@ -1,0 +1,85 @@
+"""The refinement loop."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from mira.core.backend import Backend
+from mira.core.errors import BackendUnavailable, ConfigError, MiraError
+from mira.core.planner import Planner, Revision
+from mira.core.take import Draft, Take
+from mira.core.tree import Tree
+from mira.engine.delivery import deliver
+from mira.engine.run import Run
+from mira.engine.workers import Workers
+from mira.runs.events import Finished, Parts, Proposed
+from mira.runs.state import RunState
+from mira.search.policy import Move, Search
+from mira.verifiers.panel import Panel
+
+PATIENCE = 4
+"""After a layer ends with this many failed takes in a row, the rest of the budget is kept."""
+
+
+class _GaveUp(MiraError):
+    pass
+
+
+@dataclass(frozen=True)
+class Loop:
+    backend: Backend
+    planner: Planner
+    panel: Panel
+
+    @property
+    def parts(self) -> Parts:
+        return Parts(backend=self.backend.info.name, planner=self.planner.name, verifiers=self.panel.names)
+
+    def finish(self, run: Run) -> None:
+        """Take a planned run from wherever its journal stops to its end."""
+        state = run.state
+        run.warn(self.backend.info.caveat)
+        search = Search(state.tree, state.started.options, seeded=self.backend.info.seeded)
+        stopped_by = None
+        try:
+            with Workers(run, self.backend, self.panel) as workers:
+                workers.finish(state.unfinished())
+                while layer := search.next_layer(lambda moves: self._revise(state, moves)):
+                    _give_up_if_hopeless(state.tree)
+                    run.record(Proposed(takes=tuple(layer)))
+                    workers.finish(layer)
+        except (BackendUnavailable, ConfigError, _GaveUp) as error:
+            stopped_by = str(error)
+        run.record(_conclude(run, search.ranking.best(state.tree.takes.values()), stopped_by))
+
+    def _revise(self, state: RunState, moves: Sequence[Move]) -> Sequence[Draft]:
+        revisions = [
+            Revision(
+                brief=state.started.brief,
+                plan=state.tree.plan,
+                parent=move.parent,
+                approach=move.approach,
+                memory=move.memory,
+            )
+            for move in moves
+            if move.parent and move.approach
+        ]
+        drafts = self.planner.revise(revisions, self.backend.info)
+        if len(drafts) != len(moves):
+            raise ConfigError(f"The {self.planner.name} planner gave {len(drafts)} drafts for {len(moves)} takes.")
+        return drafts
+
+
+def _give_up_if_hopeless(tree: Tree) -> None:
+    layers = tree.layers[tree.stages[-1].first_layer :][-PATIENCE:]
+    errors = [tree.takes[name].error for layer in layers for name in layer][-PATIENCE:]
+    if len(errors) == PATIENCE and all(errors):
+        raise _GaveUp(f"{PATIENCE} takes in a row failed, so the rest of the budget was kept. The last: {errors[-1]}")
+
+
+def _conclude(run: Run, best: Take | None, stopped_by: str | None) -> Finished:
+    if best is None:
+        errors = [take.error for take in run.state.tree.takes.values() if take.error]
+        return Finished(status="failed", error=stopped_by or f"No take was usable. The last: {errors[-1]}")
+    checked = [verdict.passed for verdict in best.verdicts.values() if verdict.passed is not None]
+    passed = checked and all(checked)
+    return Finished(status="passed" if passed else "unmet", best=best.id, files=deliver(run, best), error=stopped_by)

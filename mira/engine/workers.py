@@ -1,0 +1,122 @@
+"""Generating and judging the takes of a layer, side by side."""
+
+import shutil
+import tempfile
+import threading
+import time
+from collections.abc import Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, as_completed
+from pathlib import Path
+from typing import Self
+
+from mira.core.backend import Backend, Job
+from mira.core.errors import BackendUnavailable, ConfigError, GenerationFailed, StorageError, describe
+from mira.core.take import Take
+from mira.engine.run import Run
+from mira.runs.events import Failed, Generated, Judged
+from mira.runs.storage import is_disk_full, move_into_place, writing
+from mira.verifiers.panel import Panel
+
+SCRATCH = ".scratch"
+
+
+class Workers:
+    """As many generating threads as the backend allows, and one judging thread that follows them."""
+
+    def __init__(self, run: Run, backend: Backend, panel: Panel) -> None:
+        self._run = run
+        self._backend = backend
+        self._panel = panel
+        self._folder = run.state.folder
+        self._generators = ThreadPoolExecutor(backend.info.width, "mira-generate")
+        self._judge = ThreadPoolExecutor(1, "mira-judge")
+        self._halted = threading.Event()
+
+    def __enter__(self) -> Self:
+        shutil.rmtree(self._folder / SCRATCH, ignore_errors=True)
+        with writing(self._folder):
+            (self._folder / SCRATCH).mkdir(exist_ok=True)
+            (self._folder / "takes").mkdir(exist_ok=True)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        # After Ctrl-C a thread may still be inside a backend. It is left behind: a closed journal takes no more lines.
+        self._halted.set()
+        for pool in (self._generators, self._judge):
+            pool.shutdown(wait=False, cancel_futures=True)
+        shutil.rmtree(self._folder / SCRATCH, ignore_errors=True)
+
+    def finish(self, takes: Sequence[Take]) -> None:
+        """Bring each take to its verdicts or its error.
+
+        An error that stops the run starts no further take, and is raised once those under way are safely recorded.
+        """
+        generating = {self._generators.submit(self._generate, take): take for take in takes if not take.files}
+        judging = [self._judge.submit(self._verify, take.id) for take in takes if take.files]
+        judging += [self._judge.submit(self._verify, generating[done].id) for done in as_completed(generating)]
+        steps: list[Future[None]] = [*generating, *judging]
+        if errors := [error for step in steps if (error := step.exception())]:
+            raise errors[0]
+
+    def _generate(self, take: Take) -> None:
+        if self._halted.is_set():
+            return
+        try:
+            with writing(self._folder):
+                self._run.record(self._attempt(take))
+        except BaseException:
+            self._halted.set()
+            raise
+
+    def _attempt(self, take: Take) -> Generated | Failed:
+        began = time.perf_counter()
+        job = Job(
+            prompt=take.prompt,
+            controls=take.controls,
+            seed=take.seed,
+            lyrics=self._run.state.tree.plan.lyrics,
+            folder=Path(tempfile.mkdtemp(prefix=take.id, dir=self._folder / SCRATCH)),
+            warn=self._run.warn,
+        )
+        try:
+            files = _delivered(self._backend.generate(job))
+        except (BackendUnavailable, ConfigError, StorageError):
+            raise
+        except Exception as error:
+            if is_disk_full(error):
+                raise
+            return Failed(take=take.id, error=describe(error))
+        kept = {kind: self._keep(path, take, job) for kind, path in files.items()}
+        shutil.rmtree(job.folder, ignore_errors=True)
+        return Generated(take=take.id, files=kept, seconds=round(time.perf_counter() - began, 3))
+
+    def _keep(self, path: Path, take: Take, job: Job) -> Path:
+        if path.is_symlink() or not path.resolve().is_relative_to(job.folder.resolve()):
+            # The file is the backend's own, so it stays where it is.
+            path = shutil.copyfile(path, job.folder / f"{take.id}{path.suffix}")
+        place = Path("takes", take.id + path.suffix.lower())
+        move_into_place(path, self._folder / place)
+        return place
+
+    def _verify(self, name: str) -> None:
+        tree = self._run.state.tree
+        take = tree.takes[name]
+        if not take.files:
+            return
+        began = time.perf_counter()
+        try:
+            items = [item for item in tree.plan.rubric.items if item.id not in take.verdicts]
+            verdicts = self._panel.judge(take.files, items)
+        except Exception as error:  # noqa: BLE001 - whatever a verifier raises costs one take, not the run
+            self._run.record(Failed(take=name, error=f"Not judged. {describe(error)}"))
+        else:
+            self._run.record(Judged(take=name, verdicts=verdicts, seconds=round(time.perf_counter() - began, 3)))
+
+
+def _delivered(files: Mapping[str, Path]) -> dict[str, Path]:
+    paths = {kind: Path(path) for kind, path in (files or {}).items()}
+    if not paths or not all(path.is_file() and path.stat().st_size for path in paths.values()):
+        raise GenerationFailed("The backend reported a take, but its file is missing or empty.")
+    if len({path.suffix.lower() for path in paths.values()}) < len(paths):
+        raise GenerationFailed("The backend returned two files with one suffix.")
+    return paths

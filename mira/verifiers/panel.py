@@ -1,0 +1,74 @@
+"""Routing: each item goes to the first verifier that can judge it."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import computed_field
+
+from mira.core.errors import MiraError, describe
+from mira.core.record import Record
+from mira.core.rubric import Item, Rubric
+from mira.core.verdict import Verdict, mean_score
+from mira.core.verifier import Verifier
+
+
+class VerifierFailed(MiraError):
+    """A verifier raised instead of giving verdicts."""
+
+
+class Report(Record):
+    """The verdicts on one file."""
+
+    rubric: Rubric
+    verdicts: dict[str, Verdict]
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def score(self) -> float | None:
+        """The mean over checked items."""
+        return mean_score(self.verdicts.values())
+
+
+@dataclass(frozen=True)
+class Panel:
+    """Verifiers in order, the most exact first."""
+
+    verifiers: Sequence[Verifier]
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(verifier.name for verifier in self.verifiers)
+
+    def uncovered(self, items: Sequence[Item], kinds: Collection[str]) -> list[Item]:
+        """The items that will go unchecked in any take with files of these kinds."""
+        return [item for item in items if not any(verifier.covers(item, kinds) for verifier in self.verifiers)]
+
+    def judge(self, files: Mapping[str, Path], items: Sequence[Item]) -> dict[str, Verdict]:
+        """One verdict for every item. What no verifier can judge is unchecked, with the first reason given."""
+        verdicts: dict[str, Verdict] = {}
+        for verifier in self.verifiers:
+            settled = {name for name, verdict in verdicts.items() if verdict.score is not None}
+            asked = [item for item in items if item.id not in settled and verifier.covers(item, files.keys())]
+            for name, verdict in _ask(verifier, files, asked).items():
+                if verdict.score is not None or name not in verdicts:
+                    verdicts[name] = verdict
+        return {item.id: verdicts.get(item.id) or _unjudged(item) for item in items}
+
+
+def _ask(verifier: Verifier, files: Mapping[str, Path], items: Sequence[Item]) -> dict[str, Verdict]:
+    if not items:
+        return {}
+    try:
+        found = verifier.judge(files, items)
+        return {
+            item.id: found[item.id].model_copy(update={"verifier": verifier.name}) for item in items if item.id in found
+        }
+    except MiraError:
+        raise
+    except Exception as error:
+        raise VerifierFailed(f"The {verifier.name} verifier failed: {describe(error)}") from error
+
+
+def _unjudged(item: Item) -> Verdict:
+    return Verdict.unchecked("no verifier in use can measure this here" if item.check else "needs a listener")
