@@ -27,7 +27,7 @@ def chords(frame: Frame, measures: Sequence[Measure], instrument: InstrumentEntr
     part: Part = []
     voicing: tuple[int, ...] = ()
     for measure in measures:
-        pattern = HELD if measure.stops else frame.groove.chords[measure.intensity == 2]
+        pattern = HELD if measure.stops or frame.plainness > 0.8 else frame.groove.chords[measure.intensity == 2]
         voicings = {}
         for change in measure.changes:
             tones = change.chord.tones

@@ -1,7 +1,7 @@
 """Who plays what: every wanted instrument, none that is ruled out, and the style's own for the rest."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from mira.backends.composer.grooves import Kit
@@ -55,6 +55,12 @@ def hire(wishes: Wishes, controls: Controls) -> Band:
     if not (players or kit or keys):
         players = [Player(roster.pick(_USUAL["lead"]) or roster.anything(), "lead")]
     return Band(tuple(players[:_CHANNELS]), kit, tuple(dict.fromkeys(keys)), barred, tuple(roster.warnings))
+
+
+def reinforced(band: Band, count: int) -> Band:
+    """The band with `count` more players on its chords."""
+    extra = [player for player in band.players if player.job == "chords"] * count
+    return replace(band, players=(*band.players, *extra)[:_CHANNELS])
 
 
 def sounding_name(entry: InstrumentEntry) -> str:

@@ -122,7 +122,8 @@ def _degrees(frame: Frame, phrase: Phrase, rng: Random) -> list[str]:
     mode, idiom = frame.key.mode, frame.groove.harmony
     preparations, dominant = _CADENCES[mode]
     if frame.plainness > 0.6:
-        return ["1"] * phrase.bars
+        # The tonic chord alone makes a key plain, but a mode also needs its own colour.
+        return [rng.choice(("1", "1" if mode in ("major", "minor") else dominant + "1")) for _ in range(phrase.bars)]
     if phrase.chorus:
         return list(_BLUES[phrase.place])
     if mode == "minor" and idiom == "pop":

@@ -4,17 +4,21 @@ A backward pass finds the pitches from which the phrase can still end as it must
 hold by construction. Among those, a Viterbi search with a little noise picks the most singable line.
 """
 
+import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from random import Random
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from mira.backends.composer.frame import Frame
 from mira.backends.composer.harmony import Chord
+from mira.music.pitch import LETTERS
 
-_SURVIVORS = 14
+_SURVIVORS = 12
+_BEAM = 4.5
 # By semitones. Steps are free; tritones, sevenths and anything past the octave are not sung.
-_INTERVAL_COSTS = (1.1, 0.0, 0.0, 0.45, 0.5, 0.9, 5.0, 1.3, 1.9, 1.9, 5.0, 7.0, 4.0)
+_INTERVAL_COSTS = (0.9, 0.0, 0.0, 0.2, 0.2, 0.35, 5.0, 0.6, 1.0, 1.0, 5.0, 7.0, 3.0)
 _UNSUNG = 12.0
 
 
@@ -47,38 +51,57 @@ class Ends:
     before: int | None
 
 
+class _Path(NamedTuple):
+    cost: float
+    pitches: tuple[int, ...]
+
+
 def sing(frame: Frame, slots: Sequence[Slot], ends: Ends, rng: Random, *, noise: float) -> tuple[int, ...] | None:
     """The best line, or None if no line joins the two ends."""
-    ladder = _ladder(frame, slots)
-    options = _reachable(ladder, len(slots), ends, frame.leap)
-    steps = {pitch: frame.key.spell(pitch) for pitch in range(frame.low, frame.high + 1)}
-    rungs = {pitch: 7 * spelt.octave + "CDEFGAB".index(spelt.letter) for pitch, spelt in steps.items()}
+    options = _reachable(_ladder(frame, slots), len(slots), ends, frame.leap)
+    if not options[0]:
+        return None
+    costs = [
+        {pitch: _note_cost(frame, slot, pitch) + noise * rng.random() for pitch in pitches}
+        for slot, pitches in zip(slots, options, strict=True)
+    ]
+    paths = sorted(_Path(cost + _entry_cost(ends.before, pitch), (pitch,)) for pitch, cost in costs[0].items())
+    spelt = {pitch: frame.key.spell(pitch) for pitch in range(frame.low, frame.high + 1)}
+    rungs = {pitch: 7 * name.octave + LETTERS.index(name.letter) for pitch, name in spelt.items()}
+    for (last_slot, slot), own in zip(pairwise(slots), costs[1:], strict=True):
+        # Every path can still be finished, so dropping the poor ones costs no constraint.
+        survivors = [path for path in paths[:_SURVIVORS] if path.cost <= paths[0].cost + _BEAM]
+        paths = _extend(frame, survivors, last_slot, slot, own, rungs)
+    return paths[0].pitches
+
+
+def _extend(
+    frame: Frame, paths: list[_Path], last_slot: Slot, slot: Slot, own: dict[int, float], rungs: dict[int, int]
+) -> list[_Path]:
+    """One note more, best first. Paths that reach a pitch by one kind of move share a future, so one is kept."""
     # A minor key's leading note is raised so that it can rise.
     raised = (frame.key.scale[0] - 1) % 12 if frame.key.mode == "minor" else None
-    paths: list[tuple[float, tuple[int, ...]]] = [(0.0, ())]
-    for place, slot in enumerate(slots):
-        own = [(pitch, _note_cost(frame, slot, pitch) + noise * rng.random()) for pitch in options[place]]
-        # Paths that reach one pitch by the same kind of move have the same future, so only the best survives.
-        best: dict[tuple[int, int], tuple[float, tuple[int, ...]]] = {}
-        for so_far, path in paths:
-            before = path[-1] if path else ends.before
-            wish = _wish(slot, path, rungs)
-            for pitch, cost in own:
-                step = 0 if before is None else pitch - before
-                if not path:
-                    cost += 0.12 * abs(step) + 0.5 * max(0, abs(step) - 7)
-                elif abs(step) > frame.leap:
-                    continue
-                else:
-                    moved = rungs[pitch] - rungs[path[-1]]
-                    cost += _move_cost(slots[place - 1], slot, path, pitch, moved) + _wish_cost(slot, wish, moved)
-                    cost += 1.5 * (path[-1] % 12 == raised and step != 1)
-                state = (pitch, (step > 0) - (step < 0) + (step > 4) - (step < -4))
-                if state not in best or so_far + cost < best[state][0]:
-                    best[state] = (so_far + cost, path)
-        ranked = sorted(best.items(), key=lambda entry: entry[1][0])[:_SURVIVORS]
-        paths = [(cost, (*path, pitch)) for (pitch, _), (cost, path) in ranked]
-    return paths[0][1] if paths else None
+    best: dict[tuple[int, int], _Path] = {}
+    bound = math.inf
+    for so_far, path in paths:
+        last, wish = path[-1], _wish(slot, path, rungs)
+        for pitch, note_cost in own.items():
+            step, cost = pitch - last, so_far + note_cost
+            if cost > bound or abs(step) > frame.leap:
+                continue
+            moved = rungs[pitch] - rungs[last]
+            cost += _move_cost(last_slot, slot, path, pitch, moved) + _wish_cost(slot, wish, moved)
+            cost += 1.5 * (last % 12 == raised and step != 1)
+            state = (pitch, (step > 0) - (step < 0) + (step > 4) - (step < -4))
+            if state not in best or cost < best[state].cost:
+                best[state] = _Path(cost, (*path, pitch))
+                bound = min(bound, cost + _BEAM)
+    return sorted(best.values())
+
+
+def _entry_cost(before: int | None, pitch: int) -> float:
+    size = 0 if before is None else abs(pitch - before)
+    return 0.12 * size + 0.5 * max(0, size - 7)
 
 
 def _ladder(frame: Frame, slots: Sequence[Slot]) -> list[int]:
@@ -102,7 +125,7 @@ def _reachable(ladder: list[int], count: int, ends: Ends, leap: int) -> list[lis
 
 def _note_cost(frame: Frame, slot: Slot, pitch: int) -> float:
     tone, chord, scale = pitch % 12, slot.chord, frame.key.scale
-    cost = (0.25 if slot.role == "peak" else 0.022) * (pitch - slot.height) ** 2 + 0.6 * max(0, pitch - slot.ceiling)
+    cost = (0.25 if slot.role == "peak" else 0.016) * (pitch - slot.height) ** 2 + 0.6 * max(0, pitch - slot.ceiling)
     if tone not in chord.scale:
         cost += 0.9 if frame.leap == 1 else 8
     if tone not in chord.tones:
@@ -142,7 +165,7 @@ def _shape_cost(path: tuple[int, ...], step: int) -> float:
     """Recover from a leap, and neither trill nor drone."""
     came = path[-1] - path[-2]
     if abs(came) > 4 and step * came >= 0:
-        return 2.2
+        return 0.9 if abs(came) == 5 and abs(step) < 5 else 2.2
     if abs(came) > 4 and abs(step) > 4:
         return 1.2
     if step != -came:
@@ -161,4 +184,4 @@ def _wish(slot: Slot, path: tuple[int, ...], rungs: dict[int, int]) -> int | Non
 def _wish_cost(slot: Slot, wish: int | None, moved: int) -> float:
     if wish is None or wish == moved:
         return 0.0
-    return (1.7 if slot.echo is not None else 0.9) + 0.4 * (wish * moved < 0)
+    return (1.7 if slot.echo is not None else 1.2) + 0.4 * (wish * moved < 0)

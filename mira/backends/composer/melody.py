@@ -1,6 +1,6 @@
 """The whole melody: each phrase written once, and joined to every neighbour that it will ever have."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from itertools import pairwise
 from random import Random
@@ -19,11 +19,24 @@ def write_themes(frame: Frame, sections: list[Section], rng: Random) -> dict[Phr
     joins = set(pairwise(order))
     if frame.loops and frame.plainness < 0.5:
         joins.add((order[-1], order[0]))
+    # While every phrase starts and stops within a leap of the last note, that note can always join them. A form of
+    # many short units may need more room than that, so some late attempts let go.
+    tether = [] if frame.structure and frame.plainness > 0.3 and rng.random() < 0.5 else [frame.last]
     writer = ThemeWriter(frame, rng)
     themes: dict[Phrase, Theme] = {}
     for phrase in dict.fromkeys(order):
         place = order.index(phrase)
-        ends = _ends(frame, phrase, joins, themes, before=themes[order[place - 1]].pitches[-1] if place else None)
+        earlier = [themes[other].pitches[-1] for other, this in joins if this == phrase and other in themes]
+        later = [themes[other].pitches[0] for this, other in joins if this == phrase and other in themes]
+        ends = Ends(
+            first=_within_leap(frame, earlier + tether),
+            last=[
+                pitch
+                for pitch in _within_leap(frame, later + tether)
+                if phrase.cadence != "final" or pitch == frame.last
+            ],
+            before=themes[order[place - 1]].pitches[-1] if place else None,
+        )
         if not (theme := _draft(frame, writer, phrase, ends, themes, repeats=(phrase, phrase) in joins)):
             return None
         themes[phrase] = theme
@@ -34,21 +47,7 @@ def write_themes(frame: Frame, sections: list[Section], rng: Random) -> dict[Phr
     return themes
 
 
-def _ends(
-    frame: Frame, phrase: Phrase, joins: set[tuple[Phrase, Phrase]], themes: Mapping[Phrase, Theme], before: int | None
-) -> Ends:
-    earlier = [themes[other].pitches[-1] for other, this in joins if this == phrase and other in themes]
-    later = [themes[other].pitches[0] for this, other in joins if this == phrase and other in themes]
-    # While every phrase starts and stops within a leap of the last note, that note can always join them. A form of
-    # many short units may need more room than that, so late attempts let go.
-    tether = [frame.last] if frame.plainness < 0.5 else []
-    last = _within_leap(frame, later + tether)
-    if phrase.cadence == "final":
-        last = [pitch for pitch in last if pitch == frame.last]
-    return Ends(_within_leap(frame, earlier + tether), last, before)
-
-
-def _within_leap(frame: Frame, others: Iterable[int]) -> list[int]:
+def _within_leap(frame: Frame, others: list[int]) -> list[int]:
     pitches = range(frame.low, frame.high + 1)
     return [pitch for pitch in pitches if all(abs(pitch - other) <= frame.leap for other in others)]
 

@@ -1,10 +1,11 @@
 """From a prompt, controls and a seed to a score."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from random import Random
 
 from mira.backends.composer.arrange import arrange
-from mira.backends.composer.band import Band, hire
+from mira.backends.composer.band import Band, hire, reinforced
 from mira.backends.composer.form import plan
 from mira.backends.composer.measures import lay_out
 from mira.backends.composer.melody import write_themes
@@ -27,15 +28,24 @@ def compose(prompt: str, controls: Controls, seed: int) -> Score:
     """
     wishes = Wishes.read(prompt)
     rng = Random(f"{seed} {prompt}".encode(errors="replace"))
-    # A bare line may be too confined to establish its key, and then chords must do it.
-    for wished in dict.fromkeys((wishes, replace(wishes, forces="band"))):
-        band = hire(wished, controls)
-        for plainness in _PLAINNESS:
-            if score := _attempt(wished, controls, band, rng, plainness):
-                return score
+    for band, plainness in _attempts(wishes, controls):
+        if score := _attempt(wishes, controls, band, rng, plainness):
+            return score
     stated = (controls.key, controls.range, controls.final, controls.rhythm, controls.leap, controls.structure)
     checks = ", ".join(str(check) for check in stated if check)
     raise GenerationFailed(f"The composer found no melody that is all of these: {checks}. Loosen one of them.")
+
+
+def _attempts(wishes: Wishes, controls: Controls) -> Iterator[tuple[Band, float]]:
+    wished = hire(wishes, controls)
+    yield from ((wished, plainness) for plainness in _PLAINNESS)
+    if controls.key:
+        # A melody may be too confined to establish its key, or may dwell outside it. Then chords must do the work.
+        full = hire(replace(wishes, forces="band"), controls)
+        if full != wished:
+            yield from ((full, plainness) for plainness in _PLAINNESS[::2])
+        for players in (1, 2, 3):
+            yield from [(reinforced(full, players), 0.9)] * 3
 
 
 def _attempt(wishes: Wishes, controls: Controls, band: Band, rng: Random, plainness: float) -> Score | None:

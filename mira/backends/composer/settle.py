@@ -14,7 +14,7 @@ from mira.core.errors import GenerationFailed
 from mira.music.pitch import Pitch, Tonality
 
 _TONICS = ("C", "G", "D", "A", "E", "B", "F#", "C#", "G#", "D#", "F", "Bb", "Eb", "Ab", "Db", "Gb")
-_COMPASS = 16
+_COMPASS = 19
 _WIDEST_LEAP = 12
 _MODERATE_QUARTERS_PER_MINUTE = 110
 _SINGING_HEIGHT = 75
@@ -30,7 +30,7 @@ def settle(wishes: Wishes, controls: Controls, band: Band, rng: Random, *, plain
     key = _key(wishes, controls, room, rng, plainness)
     turns_around = bool(controls.loop and not controls.final and timing.bars > 1 and plainness < 0.5)
     last = _last(controls, key, room, centre, turns_around=turns_around)
-    low = min(max(centre - _COMPASS // 2, last - 8), last - 2)
+    low = min(max(centre - _COMPASS // 2, last - 7), last - 2)
     low = max(room[0], min(low, room[-1] - _COMPASS))
     return Frame(
         key=key,
