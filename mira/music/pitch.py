@@ -1,7 +1,7 @@
 """Spelled pitches and keys."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 LETTERS = "CDEFGAB"
@@ -17,6 +17,11 @@ class Pitch:
     letter: str
     alter: int = 0
     octave: int = 4
+    midi: int = field(init=False, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        # Stored, because checks ask for it several times a note.
+        object.__setattr__(self, "midi", 12 * (self.octave + 1) + _SEMITONES[self.letter] + self.alter)
 
     @classmethod
     def parse(cls, name: str) -> Self:
@@ -26,10 +31,6 @@ class Pitch:
             raise ValueError(f"{name!r} is not a note name")
         letter, signs, octave = match.groups()
         return cls(letter, signs.count("#") - signs.count("b"), int(octave or 4))
-
-    @property
-    def midi(self) -> int:
-        return 12 * (self.octave + 1) + _SEMITONES[self.letter] + self.alter
 
     @property
     def pitch_class(self) -> int:

@@ -3,10 +3,15 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 from itertools import pairwise
+from math import lcm
 
 from mira.music.pitch import Pitch
 from mira.music.score import Bar, Score, Voice
+
+# Adding and making fractions is most of the cost of a timeline, so time runs in integers and onsets are shared.
+_fraction = lru_cache(maxsize=8192)(Fraction)
 
 
 @dataclass(slots=True)
@@ -25,11 +30,12 @@ def sounds(voice: Voice) -> list[Sound]:
     """Every sounding pitch, in written order. Repeats are not played out."""
     found: list[Sound] = []
     held: dict[int, Sound] = {}
-    onset = Fraction(0)
+    ticks, per_quarter = 0, 1
     dynamic = None
     for number, bar in enumerate(voice.bars, 1):
         for place, note in enumerate(bar.notes, 1):
             dynamic = note.dynamic or dynamic
+            onset = _fraction(ticks, per_quarter)
             holding = {}
             for pitch in note.pitches:
                 if sound := held.pop(pitch.midi, None):
@@ -39,7 +45,11 @@ def sounds(voice: Voice) -> list[Sound]:
                 if pitch in note.tied:
                     holding[pitch.midi] = sound
             held = holding
-            onset += note.quarters
+            numerator, denominator = note.quarters.as_integer_ratio()
+            if per_quarter % denominator:
+                finer = lcm(per_quarter, denominator)
+                ticks, per_quarter = ticks * finer // per_quarter, finer
+            ticks += numerator * per_quarter // denominator
     return found
 
 

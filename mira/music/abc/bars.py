@@ -18,17 +18,16 @@ class BarDraft:
 
     meter: TimeSignature | None
     key: Tonality | None
-    part: str
     ending: tuple[int, ...]
     opens_repeat: bool
     repeats: int = 0
     layers: list[list[Note]] = field(default_factory=lambda: [[]])
 
-    def finish(self, layer: int, tempo: Metronome | None) -> Bar:
+    def finish(self, layer: int, tempo: Metronome | None, part: str) -> Bar:
         notes = self.layers[layer] if layer < len(self.layers) else None
         if not notes:
             notes = [Note((), sum((note.quarters for note in self.layers[0]), Fraction(0)))]
-        return Bar(tuple(notes), self.meter, self.key, tempo, self.opens_repeat, self.repeats, self.ending, self.part)
+        return Bar(tuple(notes), self.meter, self.key, tempo, self.opens_repeat, self.repeats, self.ending, part)
 
 
 @dataclass(slots=True)
@@ -56,10 +55,10 @@ class Bars:
         self._section_start = 0
         self._repeat_is_open = False
 
-    def open(self, meter: TimeSignature | None, key: Tonality | None, part: str) -> list[Note]:
+    def open(self, meter: TimeSignature | None, key: Tonality | None) -> list[Note]:
         self._allowance.spend(self.layers)
         opens_repeat = self._repeat_is_open and self._section_start == len(self.drafts)
-        self.drafts.append(BarDraft(meter, key, part, self._ending, opens_repeat))
+        self.drafts.append(BarDraft(meter, key, self._ending, opens_repeat))
         self.notes = self.drafts[-1].layers[0]
         return self.notes
 

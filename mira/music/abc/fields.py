@@ -25,7 +25,10 @@ _MODES = {
     "mix": "mixolydian",
     "loc": "locrian",
 }
-_KEY = re.compile(r"([A-G])([#b♯♭]?)\s*+((?i:(?:maj|ion|min|aeo|dor|phr|lyd|mix|loc)[a-z]*+|m(?![a-z]|=[a-g][,']*$)))?")
+_BEAT_SIGNS = {"♪": Fraction(1, 2), "♩": Fraction(1), "♩.": Fraction(3, 2)}
+# A lone m is minor, except in " m=d", where it is short for the clef's "middle".
+_MODE = r"(?:maj|ion|min|aeo|dor|phr|lyd|mix|loc)[a-z]*+|(?<!\s)m(?![a-z])|m(?![a-z=])"
+_KEY = re.compile(rf"([A-G])([#b♯♭]?)\s*+((?i:{_MODE}))?")
 _KEY_ACCIDENTAL = re.compile(r"(\^\^?|__?|=)([A-Ga-g])[,']*")
 _WORD = re.compile(r"""([A-Za-z]\w++)\s*+=\s*+(?:"((?:[^"\\]|\\.)*+)"|(\S*+))|"[^"]*+"|\S++""")
 _METER = re.compile(r"(?<![0-9])\(?([0-9]{1,3}(?:\s*\+\s*[0-9]{1,3}){0,15})\)?\s*+/\s*+([0-9]{1,3})(?![0-9])")
@@ -82,7 +85,7 @@ def parse_properties(text: str) -> Properties:
 def parse_key(value: str) -> KeyField:
     tonality, signature, rest = _key_name(value)
     properties = parse_properties(rest)
-    accidentals = {}
+    accidentals: dict[str, int] = {}
     for word in properties.others:
         if word.lower() == "exp":
             tonality, signature = None, Tonality().signature
@@ -127,22 +130,25 @@ def parse_unit(value: str) -> Fraction:
 
 
 def parse_tempo(value: str, unit: Fraction) -> Metronome | None:
-    """None for words alone, such as "Allegro". The old forms `120` and `C2=120` count unit note lengths."""
+    """None for words alone, such as "Allegro". The old form `C2=120` counts unit note lengths.
+
+    The standard leaves a bare `120` ill-defined. It counts quarter notes here, as it does in abc2midi.
+    """
     mark = re.sub(r'"[^"]*+"?', " ", value).strip()
     if not re.search("[0-9]", mark):
         return None
-    mark = re.sub(r"^(?:[^\W\d_]{2,}+[\s.,]*+)++", "", mark)
+    mark = re.sub(r"^(?:[^\W\d_]{2,}+[\s.,]++)++(?!=)", "", mark)
     match = _TEMPO.match(mark)
     if not match or not float(match[2]):
         raise Unreadable(f"{quote(value)} is not a tempo. Write one such as Q:1/4=120.")
-    beats = re.sub(r" ?/ ?", "/", " ".join((match[1] or "C").split())).split() or ["C"]
+    beats = re.sub(r" ?/ ?", "/", " ".join((match[1] or "").split())).split() or ["1/4"]
     return Metronome(float(match[2]), sum((_beat(beat, unit) for beat in beats), Fraction(0)))
 
 
 def _beat(text: str, unit: Fraction) -> Fraction:
     if text[0] in "CL":
         return unit * parse_unit(re.sub("^(?=/|$)", "1", text[1:])) / 4
-    return Fraction(1) if text == "♩" else parse_unit(text)
+    return _BEAT_SIGNS.get(text) or parse_unit(text)
 
 
 def parse_order(value: str) -> str:
@@ -158,7 +164,7 @@ def parse_order(value: str) -> str:
             return ""
         parts = groups.pop() if sign == ")" else sign
         groups[-1] += parts * parse_integer(times or "1", 0, MAX_PARTS_PLAYED)
-        if len(groups[-1]) > MAX_PARTS_PLAYED:
+        if sum(map(len, groups)) > MAX_PARTS_PLAYED:
             raise Unreadable(f"The order of parts is longer than the limit of {MAX_PARTS_PLAYED:,}.")
     return "".join(groups)
 

@@ -1,5 +1,6 @@
 """From ABC text to a `Score`."""
 
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -12,6 +13,8 @@ from mira.music.score import Score
 
 MAX_FILE_BYTES = 50_000_000
 MAX_TUNE_CHARACTERS = 2_000_000
+
+_PROSE = re.compile(r'^[^"!%]*?[h-t]{2}')
 
 
 def read(text: str) -> Score:
@@ -41,7 +44,7 @@ def read_file(path: Path) -> Score:
 def read_tune(tune: Tune) -> Score:
     """One of the tunes that `book.tunes` finds."""
     start = tune.lines[0].number
-    if sum(len(line.text) + 1 for line in tune.lines) > MAX_TUNE_CHARACTERS:
+    if sum(len(line.text) + 1 for line in (*tune.file_header, *tune.lines)) > MAX_TUNE_CHARACTERS:
         raise AbcError(f"This tune is longer than the limit of {MAX_TUNE_CHARACTERS:,} characters.", start)
     if not tune.has_key:
         raise AbcError("This tune has no key. End its header with a line such as K:G.", start)
@@ -63,7 +66,7 @@ def read_tune(tune: Tune) -> Score:
 def _read_header(draft: TuneDraft, lines: list[Line]) -> None:
     for line in lines:
         # Other text is a field that ran on to the next line, as histories do in old files.
-        if line.name == MUSIC and line.text.count("|") > 1:
+        if line.name == MUSIC and "|" in line.text and not _PROSE.search(line.text):
             raise AbcError("These notes come before the K: field. Move K: above them.", line.number, line.column)
         if line.name not in (MUSIC, "Q"):
             _read_field(draft, line)

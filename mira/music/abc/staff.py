@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from itertools import compress
 
 from mira.music.abc.bars import Allowance, Bars
 from mira.music.abc.errors import Unreadable
 from mira.music.abc.fields import KeyField, Properties, clef_octaves
 from mira.music.abc.notes import Head, single_note, sounding_pitch, transposed
-from mira.music.pitch import Pitch, Tonality
+from mira.music.pitch import Tonality
 from mira.music.score import Note, TimeSignature
 
 Spelling = tuple[str, int, int]
@@ -32,7 +33,6 @@ class Context:
     """How far above the written notes the voice sounds, all told."""
     propagation: str = "pitch"
     """How far an accidental reaches in its bar: to its letter's every "pitch", its own "octave", or "not" at all."""
-    part: str = ""
 
     def set_key(self, key: KeyField) -> None:
         if key.signature is not None:
@@ -125,16 +125,15 @@ class Staff:
 
     def tie(self, chosen: Sequence[bool] | None = None) -> None:
         """Tie the latest note, or the `chosen` pitches of the latest chord, to the next."""
-        if self._last is None:
+        last = self._last
+        if last is None or len((note := last.notes[-1]).tied) == len(note.pitches):
             return
-        note = self._last.notes[-1]
-        held = self._held.setdefault(self._layer, {})
-        tied: list[Pitch] = []
-        for index, (letter, alter, octave) in enumerate(self._last.spellings):
-            if chosen is None or chosen[index]:
-                held[letter, octave] = alter
-                tied.append(note.pitches[index])
-        self._last.notes[-1] = Note(note.pitches, note.quarters, tuple(tied), note.dynamic, note.symbol)
+        chosen = chosen or [True] * len(note.pitches)
+        self._held[self._layer] = {
+            (letter, octave): alter for letter, alter, octave in compress(last.spellings, chosen)
+        }
+        tied = tuple(compress(note.pitches, chosen))
+        last.notes[-1] = Note(note.pitches, note.quarters, tied, note.dynamic, note.symbol)
 
     def break_rhythm(self, signs: str) -> None:
         if self._last is None or self._broken:
@@ -185,9 +184,7 @@ class Staff:
         notes = self.bars.notes
         if notes is None:
             context = self.context
-            notes = self.bars.open(
-                context.meter, context.key and transposed(context.key, context.semitones), context.part
-            )
+            notes = self.bars.open(context.meter, context.key and transposed(context.key, context.semitones))
         notes.append(note)
         self._last = Last(notes, spellings)
         if self._held:

@@ -15,6 +15,9 @@ MAX_VOICES = 128
 MAX_FIELD_CHARACTERS = 1000
 DRUM_CHANNEL, VOLUME_CONTROLLER, PAN_CONTROLLER = 10, 7, 10
 
+_Marks = tuple[Metronome | None, str]
+"""The tempo and the part of one bar."""
+
 
 class TuneDraft:
     """Until `start_body`, a field sets what every voice starts with. After it, a field is for the current voice."""
@@ -33,7 +36,8 @@ class TuneDraft:
         self._has_unit = False
         self._title = self._order = ""
         self._tempi: dict[int, Metronome] = {}
-        """By the index of the first bar that each holds for. A tempo in any voice is for all."""
+        self._parts: dict[int, str] = {}
+        """Like tempi, by the index of the first bar that each holds for. A mark in any voice is for all."""
         self._channel_programs: dict[int, int] = {}
         self._backing: dict[Voice, None] = {}
 
@@ -56,7 +60,7 @@ class TuneDraft:
         self.staff = self._staves[0]
 
     def set_field(self, name: str, value: str) -> None:
-        if name in "KLMQV" and len(value) > MAX_FIELD_CHARACTERS:
+        if name in "KLMPQV" and len(value) > MAX_FIELD_CHARACTERS:
             raise Unreadable(f"This {name}: field is longer than the limit of {MAX_FIELD_CHARACTERS:,} characters.")
         match name:
             case "K":
@@ -75,29 +79,31 @@ class TuneDraft:
                 self._follow(value.replace("=", " ").split())
             case "T":
                 self._title = self._title or unescape(value)
-            case "U":
-                self.symbols.add(value[:1])
+            case "U" if value[:1].isalpha():
+                self.symbols.add(value[0])
             case "w":
                 self.staff.has_lyrics |= any(map(str.isalpha, value))
 
     def finish(self) -> Score:
-        tempi: list[Metronome | None] = []
+        marks: list[_Marks] = []
+        tempo, part = None, ""
         for index in range(max(len(staff.bars.drafts) for staff in self._staves)):
-            tempi.append(self._tempi.get(index, tempi[-1] if tempi else None))
-        voices = [voice for place, staff in enumerate(self._staves, 1) for voice in self._voices(staff, place, tempi)]
+            tempo, part = self._tempi.get(index, tempo), self._parts.get(index, part)
+            marks.append((tempo, part))
+        voices = [voice for place, staff in enumerate(self._staves, 1) for voice in self._voices(staff, place, marks)]
         if not voices:
             raise Unreadable("This tune has no notes. Write them after the K: field.")
         parts = {bar.part for bar in voices[0].bars}
         order = self._order if parts.issuperset(self._order) else ""
         return Score(tuple(voices), self._title, order, self.jumps, tuple(self._backing))
 
-    def _voices(self, staff: Staff, place: int, tempi: list[Metronome | None]) -> list[Voice]:
+    def _voices(self, staff: Staff, place: int, marks: list[_Marks]) -> list[Voice]:
         """A staff's own voice, then one for each of its overlays."""
         drafts = staff.bars.drafts
         channel = staff.channel or place + (place >= DRUM_CHANNEL)
         return [
             Voice(
-                tuple(draft.finish(layer, tempo) for draft, tempo in zip(drafts, tempi, strict=False)),
+                tuple(draft.finish(layer, *mark) for draft, mark in zip(drafts, marks, strict=False)),
                 name=staff.name,
                 program=self._channel_programs.get(channel) if staff.program is None else staff.program,
                 percussion=channel == DRUM_CHANNEL or (staff.context.clef == "perc" and staff.channel is None),
@@ -117,8 +123,7 @@ class TuneDraft:
         if self.in_header:
             self._order = fields.parse_order(value)
         elif re.fullmatch("[A-Z]", value):
-            for context in (self._defaults, *(staff.context for staff in self._staves)):
-                context.part = value
+            self._parts[len(self.staff.bars.drafts)] = value
 
     def _select_voice(self, value: str) -> None:
         if not value:

@@ -1,29 +1,26 @@
 """The form check, with graded credit (MusicRLVR, equations 2 and 3)."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
 from mira.core.checks import Structure
 from mira.core.verdict import Verdict
-from mira.music.score import Bar, Score
+from mira.music.pitch import Pitch
+from mira.music.score import Bar, Note, Score
 from mira.music.timeline import played
 from mira.verifiers.notation.wording import and_more, count
 
 _REPETITION_WEIGHT = 0.7
 
-Signature = list[tuple[set[int], tuple[int, int], set[int]]]
-"""Each note of a bar: its MIDI pitches, its length, and those of its pitches that are tied on."""
-
 
 class Unit(NamedTuple):
     letter: str
-    numbers: Sequence[int]
+    indices: Sequence[int]
     """The written bars that it is made of."""
-    signatures: list[Signature]
 
     def __str__(self) -> str:
-        return f"{self.letter} from bar {self.numbers[0]}"
+        return f"{self.letter} from bar {self.indices[0] + 1}"
 
 
 def judge_structure(score: Score, check: Structure) -> Verdict:
@@ -35,18 +32,15 @@ def judge_structure(score: Score, check: Structure) -> Verdict:
         return Verdict.measured(False, f"{found}, where {check} has {check.bars}")
 
     models: dict[str, Unit] = {}
-    compared, changed = 0, []
+    changed: list[str] = []
+    compared = 0
     for place, letter in enumerate(check.form):
-        unit = _unit(letter, bars, route[place * check.unit_bars : (place + 1) * check.unit_bars])
+        unit = Unit(letter, route[place * check.unit_bars : (place + 1) * check.unit_bars])
         model = models.setdefault(letter, unit)
         if model is not unit:
             compared += check.unit_bars
-            changed += [
-                f"bar {unit.numbers[index]} differs from bar {model.numbers[index]}"
-                for index in range(check.unit_bars)
-                if unit.signatures[index] != model.signatures[index]
-            ]
-    twins = [(one, other) for one, other in combinations(models.values(), 2) if one.signatures == other.signatures]
+            changed.extend(_differences(bars, unit, model))
+    twins = [pair for pair in combinations(models.values(), 2) if not any(_differences(bars, *pair))]
     if not changed and not twins:
         return Verdict.measured(True, f"{check}, note for note")
 
@@ -59,16 +53,26 @@ def judge_structure(score: Score, check: Structure) -> Verdict:
     return Verdict.measured(False, "; ".join(faults), credit=credit)
 
 
-def _unit(letter: str, bars: Sequence[Bar], indices: Sequence[int]) -> Unit:
-    signatures = [_signature(bars[index]) for index in indices]
-    # A tie out of a unit belongs to the join, which differs with the unit that follows.
-    for _, _, tied in signatures[-1][-1:]:
-        tied.clear()
-    return Unit(letter, [index + 1 for index in indices], signatures)
+def _differences(bars: Sequence[Bar], unit: Unit, model: Unit) -> Iterator[str]:
+    for place, (own, other) in enumerate(zip(unit.indices, model.indices, strict=True), 1):
+        if not _same(bars[own].notes, bars[other].notes, closes_unit=place == len(unit.indices)):
+            yield f"bar {own + 1} differs from bar {other + 1}"
 
 
-def _signature(bar: Bar) -> Signature:
-    return [
-        ({pitch.midi for pitch in note.pitches}, note.quarters.as_integer_ratio(), {pitch.midi for pitch in note.tied})
-        for note in bar.notes
-    ]
+def _same(notes: Sequence[Note], others: Sequence[Note], *, closes_unit: bool) -> bool:
+    """Whether two bars have the same pitches, lengths and ties. Spelling, dynamics and chord symbols do not count."""
+    if len(notes) != len(others):
+        return False
+    for place, (note, other) in enumerate(zip(notes, others, strict=True), 1):
+        if note is other:
+            continue
+        if _keys(note.pitches) != _keys(other.pitches) or note.quarters != other.quarters:
+            return False
+        # A tie out of a unit belongs to the join, which differs with the unit that follows.
+        if _keys(note.tied) != _keys(other.tied) and not (closes_unit and place == len(notes)):
+            return False
+    return True
+
+
+def _keys(pitches: Sequence[Pitch]) -> set[int]:
+    return {pitch.midi for pitch in pitches}
