@@ -9,7 +9,7 @@ from pathlib import Path
 from mira.backends import BACKENDS
 from mira.core.backend import Backend, BackendInfo
 from mira.core.errors import ConfigError, InputError
-from mira.core.options import Options, Strategy
+from mira.core.options import AudioFormat, Options, Strategy
 from mira.core.planner import Brief, Planner
 from mira.core.rubric import Rubric
 from mira.core.settings import Settings
@@ -72,6 +72,7 @@ class Agent:
         instrumental: bool = False,
         lyrics: str | None = None,
         rubric: RubricLike | None = None,
+        format: AudioFormat = "wav",
         out: str | PathLike[str] | None = None,
         on_event: OnEvent | None = None,
     ) -> Result:
@@ -81,6 +82,7 @@ class Agent:
             duration: The length in seconds.
             lyrics: The words to sing, which stay the same in every take.
             rubric: A rubric, or the path of one, to use in place of reading the request.
+            format: The format of the delivered audio.
             out: The run's folder, which must be new or empty. By default a new one under `runs`.
             on_event: Called with each line of the journal once it is on disk, one at a time, from any thread.
 
@@ -88,13 +90,14 @@ class Agent:
             InputError: the request or an argument cannot be used. Nothing was spent or written.
             RunFailed: no usable take came out.
         """
-        options = Options.checked(**dict(self._options) | {"seed": seed})
+        options = Options.checked(**dict(self._options) | {"seed": seed, "format": format})
         name = f"{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
         folder = self._settings.runs / name if out is None else Path(out)
         require_vacant(folder)
         loop = self._loop(self._configured_parts())
         brief = self._brief(request, duration, instrumental, lyrics, rubric)
         plan = loop.planner.plan(brief, loop.backend.info)
+        loop.get_ready()
 
         with Journal.open(folder) as journal:
             require_vacant(folder)  # Again, now that no other process can slip in.
@@ -133,6 +136,7 @@ class Agent:
             loop = self._loop(state.started.parts)
             if loop.parts.backend != state.started.parts.backend:
                 raise ConfigError(f"The run was made with the {state.started.parts.backend} backend, so it needs that.")
+            loop.get_ready()
             opened = Run(journal, state, on_event)
             if not state.planned:
                 opened.record(Planned(plan=loop.planner.plan(state.started.brief, loop.backend.info)))

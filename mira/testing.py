@@ -77,5 +77,5 @@ class BackendContract:
     def _content(files: Mapping[str, Path]) -> bytes:
         """The sound itself where there is one, since an audio file's header may hold the time of writing."""
         if "audio" in files:
-            return audio.read(files["audio"]).samples.tobytes()
+            return audio.read(files["audio"]).frames.tobytes()
         return b"".join(files[kind].read_bytes() for kind in sorted(files))

@@ -1,5 +1,6 @@
 import json
 import os
+import socket
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,12 +16,21 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session")
+def deaf_url():
+    """A loopback port that is ours, and refuses every connection."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{held.getsockname()[1]}"
+
+
 @pytest.fixture(autouse=True)
-def clean_settings(monkeypatch, tmp_path):
-    """No test sees the developer's variables, keys or mira.toml, or writes into the checkout."""
+def clean_settings(monkeypatch, tmp_path, deaf_url):
+    """No test sees the developer's variables, keys, servers or mira.toml, or writes into the checkout."""
     for name in list(os.environ):
         if name.startswith("MIRA_") or name.endswith("_API_KEY"):
             monkeypatch.delenv(name)
+    monkeypatch.setenv("MIRA_ACE_STEP_URL", deaf_url)
     monkeypatch.chdir(tmp_path)
 
 

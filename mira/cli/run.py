@@ -23,6 +23,10 @@ def run(
     instrumental: options.Instrumental = False,
     lyrics: options.LyricsFile = None,
     rubric: options.RubricFile = None,
+    audio_format: Annotated[
+        Literal["wav", "flac", "mp3", "ogg"],
+        typer.Option("--format", case_sensitive=False, help="The audio format."),
+    ] = "wav",
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="The run's folder: new, or empty.")] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -48,6 +52,7 @@ def run(
             instrumental=instrumental,
             lyrics=words,
             rubric=rubric,
+            format=audio_format,
             out=out,
             on_event=on_event,
         ),

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from threading import Event
 from typing import Literal, Protocol
 
 from pydantic import Field
@@ -29,6 +30,9 @@ class BackendInfo(Record):
     max_prompt_characters: int | None = Field(default=None, ge=1)
     max_seconds: float | None = None
     sings: bool = False
+    needs_lyrics: bool = False
+    """It sings only words that it is given."""
+    max_lyrics_characters: int | None = None
     caveat: str = ""
     """What every user should know before trusting its takes. It is shown with each run."""
 
@@ -45,10 +49,20 @@ class Job:
     lyrics: str | None = None
     warn: Callable[[str], None] = lambda message: None
     """Tell the user something that does not spoil the take."""
+    receipt: str | None = None
+    """What `save_receipt` last saved for this take, if an earlier attempt at it was interrupted."""
+    save_receipt: Callable[[str | None], None] = lambda receipt: None
+    """Journal a task id or the like, so that a resume collects this take and does not pay again. Never a key."""
+    stopping: Event = field(default_factory=Event)
+    """Set when the run stops. Wait on it between polls, and then raise `BackendUnavailable`."""
 
 
 class Backend(Protocol):
-    """A black-box generator."""
+    """A black-box generator.
+
+    Creating one is cheap. Like any part, it may have two more methods, which raise `InputError` with the remedy:
+    `check()` says quickly whether it is set up, and `load()` does the slow set-up before anything is spent.
+    """
 
     @property
     def info(self) -> BackendInfo: ...

@@ -218,7 +218,27 @@ class Loop(Record):
         return "loops seamlessly"
 
 
+class Energy(Record):
+    """The level over the whole piece."""
+
+    kind: Literal["energy"] = "energy"
+    direction: Literal["builds", "falls"]
+
+    def __str__(self) -> str:
+        return f"energy that {self.direction}"
+
+
+class Sound(Record):
+    """The audio is free of one fault."""
+
+    kind: Literal["sound"] = "sound"
+    fault: Literal["silence", "fragment", "dropouts", "silent tail", "clipping", "abrupt end"]
+
+    def __str__(self) -> str:
+        return {"silence": "audible music", "fragment": "more than a fragment"}.get(self.fault, f"no {self.fault}")
+
+
+_Written = Key | Meter | Length | Range | Final | Rhythm | Leap | Structure
 Check = Annotated[
-    Key | Meter | Length | Range | Final | Rhythm | Leap | Structure | Tempo | Duration | Instrument | Loudness | Loop,
-    Field(discriminator="kind"),
+    _Written | Tempo | Duration | Instrument | Loudness | Loop | Energy | Sound, Field(discriminator="kind")
 ]

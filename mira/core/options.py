@@ -1,4 +1,4 @@
-"""How a run searches."""
+"""How a run searches, and what it delivers."""
 
 from typing import Literal
 
@@ -9,6 +9,7 @@ from mira.core.record import Record
 MAX_BUDGET = 200
 
 Strategy = Literal["tree", "best-of-n", "direct"]
+AudioFormat = Literal["wav", "flac", "mp3", "ogg"]
 
 
 class Options(Record):
@@ -17,3 +18,4 @@ class Options(Record):
     memory: bool = True
     paper: bool = False
     seed: int = Field(default=0, ge=0, lt=2**31 - MAX_BUDGET)
+    format: AudioFormat = "wav"

@@ -2,9 +2,9 @@
 
 import tomllib
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
-from pydantic import ValidationError
+from pydantic import AliasChoices, Field, SecretStr, ValidationError
 from pydantic_settings import (
     BaseSettings,
     PydanticBaseSettingsSource,
@@ -13,6 +13,11 @@ from pydantic_settings import (
 )
 
 from mira.core.errors import ConfigError, explain
+
+
+def _key(*names: str) -> Any:
+    """A key, under the variable names that its vendor uses."""
+    return Field(default=None, validation_alias=AliasChoices(*names))
 
 
 class Settings(BaseSettings):
@@ -25,6 +30,34 @@ class Settings(BaseSettings):
     budget: int = 9
     runs: Path = Path("runs")
     soundfont: Path | None = None
+    device: str | None = None
+    """Where models run in this process. By default CUDA, else MPS, else the CPU."""
+    take_timeout_s: float = Field(default=3600, gt=0)
+    """How long to wait for one take from a server or a program."""
+
+    ace_step_url: str = "http://127.0.0.1:8001"
+    ace_step_model: str | None = None
+    ace_step_api_key: SecretStr | None = _key("ace_step_api_key", "ACESTEP_API_KEY")
+    ace_step_local_model: str = "ACE-Step/acestep-v15-xl-turbo-diffusers"
+    musicgen_model: str = "facebook/musicgen-small"
+    songgeneration_dir: Path | None = None
+    songgeneration_model: Path | None = None
+    yue2_program: str = "yue2"
+    yue2_dir: Path | None = None
+    command: str | list[str] | None = None
+
+    mureka_url: str = "https://api.mureka.ai"
+    mureka_model: str = "mureka-9"
+    mureka_api_key: SecretStr | None = _key("mureka_api_key")
+    minimax_url: str = "https://api.minimax.io"
+    minimax_model: str = "music-3.0"
+    minimax_api_key: SecretStr | None = _key("minimax_api_key")
+    stepfun_url: str = "https://api.stepfun.com"
+    stepfun_model: str = "stepaudio-3-music-preview"
+    stepfun_api_key: SecretStr | None = _key("stepfun_api_key", "STEP_API_KEY")
+    elevenlabs_url: str = "https://api.elevenlabs.io"
+    elevenlabs_model: str = "music_v1"
+    elevenlabs_api_key: SecretStr | None = _key("elevenlabs_api_key")
 
     @classmethod
     def settings_customise_sources(

@@ -22,6 +22,10 @@ class Verdict(Record):
     """The item was measured, not estimated."""
     observed: float | None = None
     """The value found, in the check's own unit, where a planner can steer by it."""
+    editable: bool = False
+    """It fails, but editing the delivered file will mend it, so no take is spent on it."""
+    fatal: bool = False
+    """It fails so badly that the take is no use at all, and cannot win."""
 
     @model_validator(mode="after")
     def _checked_or_not(self) -> Self:

@@ -9,6 +9,7 @@ from mira.core.planner import Planner, Revision
 from mira.core.take import Draft, Take
 from mira.core.tree import Tree
 from mira.engine.delivery import deliver
+from mira.engine.readiness import prepare
 from mira.engine.run import Run
 from mira.engine.workers import Workers
 from mira.runs.events import Finished, Parts, Proposed
@@ -33,6 +34,12 @@ class Loop:
     @property
     def parts(self) -> Parts:
         return Parts(backend=self.backend.info.name, planner=self.planner.name, verifiers=self.panel.names)
+
+    def get_ready(self) -> None:
+        """Find every fault of set-up before anything is spent: first the quick checks, then the slow loading."""
+        for step in ("check", "load"):
+            for part in (self.backend, self.planner, *self.panel.verifiers):
+                prepare(part, step)
 
     def finish(self, run: Run) -> None:
         """Take a planned run from wherever its journal stops to its end."""

@@ -25,7 +25,7 @@ class Readiness(Record):
         if (info := self.info) is None:
             return ""
         facts = [
-            "sings" if info.sings else "does not sing",
+            ("sings given lyrics" if info.needs_lyrics else "sings") if info.sings else "does not sing",
             "takes a seed" if info.seeded else "takes no seed",
             f"prompts are {info.prompt_style}",
             info.max_prompt_characters and f"up to {info.max_prompt_characters} characters",
@@ -34,6 +34,12 @@ class Readiness(Record):
         ]
         controls = ", ".join(sorted(info.controls)) or "none"
         return f"{'; '.join(fact for fact in facts if fact).capitalize()}. Controls: {controls}. {info.caveat}".strip()
+
+
+def prepare(part: object, step: str) -> None:
+    """Call a part's "check" or "load" method. Both are optional."""
+    if method := getattr(part, step, None):
+        method()
 
 
 def survey() -> dict[str, list[Readiness]]:
@@ -49,6 +55,7 @@ def _examine(registry: Registry[Any], name: str) -> Readiness:
     try:
         part = registry.factory(name)
         part = part()
+        prepare(part, "check")
     except Exception as error:  # noqa: BLE001 - one broken plug-in must not hide the others
         remedy = describe(error)
     info = info if isinstance(info := getattr(part, "info", None), BackendInfo) else None

@@ -13,7 +13,7 @@ from mira.core.backend import Backend, Job
 from mira.core.errors import BackendUnavailable, ConfigError, GenerationFailed, StorageError, describe
 from mira.core.take import Take
 from mira.engine.run import Run
-from mira.runs.events import Failed, Generated, Judged
+from mira.runs.events import Failed, Generated, Judged, Submitted
 from mira.runs.storage import is_disk_full, move_into_place, writing
 from mira.verifiers.panel import Panel
 
@@ -65,8 +65,10 @@ class Workers:
             with writing(self._folder):
                 self._run.record(self._attempt(take))
         except BaseException:
-            self._halted.set()
-            raise
+            # The first error is the reason. Later ones may be no more than a backend obeying the halt.
+            if not self._halted.is_set():
+                self._halted.set()
+                raise
 
     def _attempt(self, take: Take) -> Generated | Failed:
         began = time.perf_counter()
@@ -77,6 +79,9 @@ class Workers:
             lyrics=self._run.state.tree.plan.lyrics,
             folder=Path(tempfile.mkdtemp(prefix=take.id, dir=self._folder / SCRATCH)),
             warn=self._run.warn,
+            receipt=self._run.state.receipts.get(take.id),
+            save_receipt=lambda receipt: self._run.record(Submitted(take=take.id, receipt=receipt)),
+            stopping=self._halted,
         )
         try:
             files = _delivered(self._backend.generate(job))

@@ -5,7 +5,7 @@ from fractions import Fraction
 from itertools import product
 from math import lcm
 
-from mira.core.checks import Check, Duration, Instrument, Key, Leap, Range, Rhythm, Tempo
+from mira.core.checks import Check, Duration, Energy, Instrument, Key, Leap, Range, Rhythm, Sound, Tempo
 from mira.core.controls import Controls
 from mira.lexicon.instruments import covers
 from mira.music.pitch import Pitch
@@ -31,12 +31,22 @@ def _merge(checks: Sequence[Check]) -> tuple[list[Check], list[str]]:
     merged: dict[str, Check] = {}
     clashes = []
     for check in checks:
-        slot = check.name if isinstance(check, Instrument) else check.kind
+        slot = _subject(check)
         if both := _both(merged.get(slot, check), check):
             merged[slot] = both
         elif not isinstance(check, Instrument):
             clashes.append(f'"{merged[slot]}" and "{check}" cannot both hold')
     return list(merged.values()), clashes
+
+
+def _subject(check: Check) -> str:
+    """What a check is about. Two checks on one subject have to agree."""
+    match check:
+        case Instrument():
+            return f"instrument {check.name}"
+        case Sound() | Energy():  # A piece may build and then fall.
+            return str(check)
+    return check.kind
 
 
 def _both(one: Check, other: Check) -> Check | None:

@@ -52,6 +52,14 @@ class Proposed(_Event):
     takes: tuple[Take, ...]
 
 
+class Submitted(_Event):
+    """The backend's receipt for a take under way. None takes an earlier receipt back."""
+
+    event: Literal["submitted"] = "submitted"
+    take: str
+    receipt: str | None
+
+
 class Generated(_Event):
     event: Literal["generated"] = "generated"
     take: str
@@ -91,16 +99,24 @@ class Extended(_Event):
     """The plan with the note's wishes in it."""
 
 
+class Delivery(Record):
+    """How the delivered audio differs from the winning take, and the verdicts on the delivered file."""
+
+    edits: tuple[str, ...]
+    verdicts: dict[str, Verdict]
+
+
 class Finished(_Event):
     event: Literal["finished"] = "finished"
     status: Status
     best: str | None = None
     files: dict[str, Path] = {}
+    delivery: Delivery | None = None
     error: str | None = None
     """Why the run stopped short. A resume goes on from there."""
 
 
 Event = Annotated[
-    Started | Planned | Proposed | Generated | Judged | Failed | Warned | Extended | Finished,
+    Started | Planned | Proposed | Submitted | Generated | Judged | Failed | Warned | Extended | Finished,
     Field(discriminator="event"),
 ]

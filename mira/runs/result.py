@@ -9,7 +9,7 @@ from mira.core.options import Options
 from mira.core.record import Record
 from mira.core.rubric import Rubric
 from mira.core.take import Take
-from mira.runs.events import FORMAT, Parts, Status
+from mira.runs.events import FORMAT, Delivery, Parts, Status
 from mira.runs.state import RunState
 
 
@@ -32,6 +32,8 @@ class Result(Record):
     rubric: Rubric
     takes: tuple[Take, ...]
     files: dict[str, Path]
+    delivery: Delivery | None
+    """None if the winning take was delivered as it came."""
 
     @classmethod
     def of(cls, state: RunState) -> Self:
@@ -53,6 +55,7 @@ class Result(Record):
             rubric=tree.plan.rubric,
             takes=tuple(take for take in tree.takes.values() if take.files or take.error),
             files=state.locate(finished.files),
+            delivery=finished.delivery,
         )
 
     def to_json(self) -> str:

@@ -18,6 +18,7 @@ from mira.runs.events import (
     Planned,
     Proposed,
     Started,
+    Submitted,
     Warned,
 )
 from mira.runs.journal import JOURNAL, read_events
@@ -32,6 +33,7 @@ class RunState:
         self.budget = started.options.budget
         self.notes: list[str] = []
         self.warnings: dict[str, None] = {}
+        self.receipts: dict[str, str | None] = {}
         self.finished: Finished | None = None
         self._tree: Tree | None = None
 
@@ -75,6 +77,8 @@ class RunState:
             case Proposed():
                 self.tree.takes.update((take.id, take) for take in event.takes)
                 self.tree.layers.append([take.id for take in event.takes])
+            case Submitted():
+                self.receipts[event.take] = event.receipt
             case Generated():
                 self._update(event.take, files=self.locate(event.files))
             case Judged():

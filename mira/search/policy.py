@@ -112,8 +112,10 @@ class Search:
         return replace(move, approach="refine")
 
     def _failing(self, take: Take) -> set[str]:
-        """The items that another take could repair."""
+        """The items that only another take could repair."""
         failing = {name for name, verdict in take.verdicts.items() if verdict.passed is False}
+        if not self._options.paper:
+            failing -= {name for name in failing if take.verdicts[name].editable}
         return failing - set(self._tree.plan.out_of_reach)
 
     def _takes(self, layer: Sequence[tuple[Move, Draft]]) -> list[Take]:

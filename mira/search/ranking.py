@@ -15,6 +15,9 @@ class Standing(NamedTuple):
     """A take's place: compared field by field, higher is better. From `mean` on, this is the paper's order."""
 
     keeps_stated: bool
+    """It breaks no stated check that was measured exactly."""
+    mendable: bool
+    """It breaks none that editing cannot mend."""
     mean: float
     pass_rate: float
     lower_tail: float
@@ -29,6 +32,7 @@ class Ranking:
 
     def __init__(self, tree: Tree, *, paper: bool) -> None:
         self._tree = tree
+        self._paper = paper
         self._guarded = set() if paper else {item.id for item in tree.plan.rubric.items if item.source == "stated"}
         self._guarded -= set(tree.plan.out_of_reach)
         self._standings: dict[str, Standing] = {}
@@ -46,7 +50,9 @@ class Ranking:
         return [best, *others[:1]]
 
     def usable(self, take: Take) -> bool:
-        return take.error is None and len(take.verdicts) == len(self._tree.plan.rubric.items) and bool(take.files)
+        if take.error or len(take.verdicts) < len(self._tree.plan.rubric.items):
+            return False
+        return self._paper or not any(verdict.fatal for verdict in take.verdicts.values())
 
     def standing(self, take: Take) -> Standing:
         if take.id not in self._standings:
@@ -56,8 +62,10 @@ class Ranking:
     def _measure(self, take: Take) -> Standing:
         verdicts = take.verdicts
         scores = sorted(verdict.score for verdict in verdicts.values() if verdict.score is not None) or [0.0]
+        broken = [verdicts[name] for name in self._guarded if verdicts[name].exact and verdicts[name].passed is False]
         return Standing(
-            keeps_stated=not any(verdicts[name].exact and verdicts[name].passed is False for name in self._guarded),
+            keeps_stated=not broken,
+            mendable=all(verdict.editable for verdict in broken),
             mean=round(fmean(scores), _DIGITS),
             # Over all items, so that of two takes that tie, the one shown to meet more wins.
             pass_rate=sum(verdict.passed is True for verdict in verdicts.values()) / max(1, len(verdicts)),
