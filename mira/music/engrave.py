@@ -1,0 +1,57 @@
+"""MusicXML as a picture of the score."""
+
+import re
+import threading
+from importlib.resources import files
+
+from mira.core.errors import InputError
+
+_OPTIONS = {
+    "adjustPageHeight": True,
+    "pageHeight": 60_000,
+    "breaks": "auto",
+    "footer": "none",
+    "scale": 45,
+    "spacingSystem": 10,
+    "pageMarginLeft": 80,
+    "pageMarginRight": 80,
+    "svgFormatRaw": True,
+    "xmlIdSeed": 1,
+}
+_SIZE = re.compile(r'<svg width="(\d+)px" height="(\d+)px"')
+# Verovio keeps state that all toolkits in a process share.
+_ENGRAVING = threading.Lock()
+
+
+def to_svg(musicxml: str) -> str:
+    """The whole piece on one white page, as tall as it needs to be.
+
+    Raises:
+        InputError: the text is not MusicXML.
+    """
+    import verovio
+
+    with _ENGRAVING:
+        verovio.enableLog(verovio.LOG_OFF)
+        # Only the thread that imported verovio finds the fonts unaided.
+        toolkit = verovio.toolkit(False)
+        toolkit.setResourcePath(str(files("verovio") / "data"))
+        toolkit.setOptions(_OPTIONS)
+        if not toolkit.loadData(musicxml) or not toolkit.getPageCount():
+            raise InputError("The score cannot be engraved, because it is not valid MusicXML.")
+        pages = [toolkit.renderToSVG(number + 1) for number in range(toolkit.getPageCount())]
+    return _stack(pages)
+
+
+def _stack(pages: list[str]) -> str:
+    """Verovio's pages have a greatest height, so a very long score comes as several."""
+    width, height, placed = 0, 0, []
+    for page in pages:
+        size = _SIZE.search(page)
+        assert size, "verovio states the size of every page"
+        placed.append(f'<g transform="translate(0 {height})">{page}</g>')
+        width, height = max(width, int(size[1])), height + int(size[2])
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}">'
+        f'<rect width="100%" height="100%" fill="white"/>{"".join(placed)}</svg>\n'
+    )
