@@ -1,7 +1,7 @@
 """Reading a request: free text in, stated rubric items out, with no model.
 
 The work goes in three steps. Scanners find every value that could be a check (`timing`, `tonal`, `melodic`). The text
-is cut into phrases around them (`phrases`). Each phrase then decides which of its values hold for the whole piece
+is cut into phrases around them (`splitting`). Each phrase then decides which of its values hold for the whole piece
 (`claims`), and what is left of it becomes wishes (`wishes`).
 """
 

@@ -6,25 +6,28 @@ from dataclasses import dataclass, replace
 from mira.lexicon import instruments
 from mira.music.pitch import Tonality
 from mira.planning.reading.findings import INSTRUMENT, Finding, pattern
-from mira.planning.reading.phrases import NEGATION, Phrase
+from mira.planning.reading.negation import NEGATION, REFUSED_AFTER
+from mira.planning.reading.phrase import Phrase
 from mira.planning.reading.scanning import Scan
 
-_REFUSED_AFTER = (
-    r"[- ]free\b| ?(?:[:=]|-) ?(?:no|none|off|false)\b"
-    r"| (?:(?:is|are) )?(?:not (?:allowed|needed|wanted|required|permitted)|forbidden|banned|prohibited|excluded)\b"
-    r"| (?:should|must) (?:not be (?:used|included|present)|be (?:avoided|left out|absent))\b"
-)
 _AROUND_A_BAN = (
-    r"\b(?:an?|the|any|and|n?or|of|all|at|kind|sort|type|whatsoever|please|absolutely|strictly|definitely|really|i|we|it"
-    r"|there|should|must|be|is|are|allowed|needed|permitted|included|used|use|using|with|but|also|either|instruments?|sounds?"
-    r"|parts?|track|music|piece|song|in|this|throughout|anywhere|has|have|that|thanks|too)\b|[^\w\x03]"
+    r"\b(?:an?|the|any|and|n?or|of|all|at|kind|sort|type|whatsoever|please|pls|plz|thx|here|ever|absolutely"
+    r"|strictly|definitely|really|i|we|it"
+    r"|there|should|must|be|is|are|allowed|needed|permitted|included|used|use|using|including|keep|leave|turn|with"
+    r"|but|also|either|instruments?|sounds?"
+    r"|parts?|track|music|piece|song|in|this|throughout|anywhere|has|have|that|thanks|too|background|mix)\b|[^\w\x03]"
 )
 _OPTIONAL = (
-    r"\b(?:optional(?:ly)?|maybe|perhaps|possibly|either|could (?:have|use|add|include)|may (?:have|use|include))\b"
+    r"\b(?:optional(?:ly)?|maybe|perhaps|possibly|if (?:possible|you (?:like|want|can))|either"
+    r"|could (?:have|use|add|include)|may (?:have|use|include))\b"
 )
-_COMPARING = r"\b(?:about (?:an?|the|my)|(?<!i )(?<!d )like|mimick?\w*|imitat\w+|resembl\w+|reminiscent of|room for|space for) (?:[\w'-]+ ){0,2}\Z"
+_COMPARING = (
+    r"\b(?:about (?:an?|the|my)|(?<!i )(?<!d )(?<!-)like|mimick?\w*|imitat\w+|resembl\w+|reminiscent of|room for"
+    r"|space for|less|fewer) (?:[\w'-]+ ){0,2}\Z"
+)
 _NOT_PLAYED = r"[- ](?:style|shop|store|teacher|lessons?|students?|bar|app|over)\b"
 _NOT_SUNG = r"[- ](?:chops?|samples?|stabs?|hits?|pads?|synths?|textures?)\b"
+_WORDLESS = r"\b(?:wordless|humming|vocalise|oohs|aahs|(?:no|without) (?:lyrics|words))\b"
 _LITTLE = r"(?:(?:in|at|an?|the|of|key|on|it|use|be|for|with|\w+ing) )*"
 _REACH = 60
 
@@ -41,11 +44,14 @@ class Reading:
 def readings(scan: Scan, phrases: list[Phrase]) -> list[Reading]:
     found = list(_with_findings(scan, phrases))
     read = [_read(scan, phrase, findings) for phrase, findings in found]
+    for place, (phrase, findings) in enumerate(found[1:]):
+        if pattern(r" ?(?:and )?(?:then|followed by)\b").match(scan.shape, phrase.start):
+            read[place] = _without_superseded(read[place], findings)
     read = _without_choices(scan, read)
     in_parts = {
         str(f.fields["name"]) for phrase, findings in found if phrase.partial for f in _wanted(scan, phrase, findings)
     }
-    whole = _Whole.of([finding for reading in read for finding in reading.accepted], in_parts)
+    whole = _Whole.of([finding for reading in read for finding in reading.accepted], in_parts, scan.plain)
     return [
         replace(reading, accepted=tuple(settled for f in reading.accepted if (settled := whole.settle(f))))
         for reading in read
@@ -78,14 +84,19 @@ def _negation_start(scan: Scan, phrase: Phrase) -> int | None:
 def _read(scan: Scan, phrase: Phrase, findings: list[Finding]) -> Reading:
     words = scan.shape[phrase.start : phrase.end]
     negation = _negation_start(scan, phrase)
-    negative = negation is not None or bool(pattern(_REFUSED_AFTER).search(words))
+    negative = negation is not None or bool(
+        pattern(rf"[\x01\x02](?:{REFUSED_AFTER})|\w-free\b|\bnon?-\x02").search(words)
+    )
+    if phrase.foreign:
+        return Reading(phrase, tuple(f for f in findings if f.kind in ("tempo", "meter", "loudness")), negative=False)
     if phrase.partial:
         # The last note is the last note, whatever comes before it.
         ending = not pattern(r"\b(?:verse|chorus|section|phrase|part|half|intro|bridge)").search(words)
         return Reading(phrase, tuple(f for f in findings if f.kind == "final" and ending and not negative), negative)
     if pattern(_OPTIONAL).search(words) and negation is None:
         findings = [finding for finding in findings if scan.shape[finding.start] != INSTRUMENT]
-    plain_ban = negation is not None and _bans_outright(scan.shape[negation : phrase.end])
+    hedged = pattern(r"\b(?:almost|virtually|nearly|little (?:or|to)) no\b").search(words)
+    plain_ban = negation is not None and not hedged and _bans_outright(scan.shape[negation : phrase.end])
     accepted = []
     for finding in findings:
         before = scan.shape[max(phrase.start, finding.start - _REACH) : finding.start]
@@ -94,12 +105,17 @@ def _read(scan: Scan, phrase: Phrase, findings: list[Finding]) -> Reading:
         if scan.shape[finding.start] != INSTRUMENT:
             accepted += [finding] * _holds(finding, before, after)
         elif (negated and plain_ban) or (not negated and _is_refused(before, after)):
-            # "No lyrics" leaves room for wordless singing.
-            weak = scan.plain[finding.start : finding.end].lower() in ("lyrics", "rapping", "rapper", "spoken word")
-            accepted.append(replace(finding, fields={**finding.fields, "present": False}, weak=weak))
-        elif not negated and _is_played(finding, before, after):
+            accepted += _ban(finding, scan.plain[finding.start : finding.end].lower())
+        elif not negated and _is_played(before, after) and not _is_sampled(scan, finding):
             accepted.append(finding)
     return Reading(phrase, tuple(accepted), negative)
+
+
+def _ban(finding: Finding, words: str) -> list[Finding]:
+    """ "No rapping" leaves room for singing, and "no lyrics" for wordless singing if that is asked for."""
+    if words.startswith(("rap", "spoken")):
+        return []
+    return [replace(finding, fields={**finding.fields, "present": False}, weak=words == "lyrics", label=None)]
 
 
 def _bans_outright(negated: str) -> bool:
@@ -109,32 +125,43 @@ def _bans_outright(negated: str) -> bool:
 
 
 def _is_refused(before: str, after: str) -> bool:
-    if pattern(r"\bnon-?\Z").search(before):
+    if pattern(r"\b(?:non-?|no-)\Z").search(before):
         return not pattern(r" instruments?").match(after)
-    refusal = pattern(_REFUSED_AFTER).match(after)
+    refusal = pattern(REFUSED_AFTER).match(after)
     return refusal is not None and ("free" in refusal[0].lower() or _bans_outright(before))
 
 
-def _is_played(finding: Finding, before: str, after: str) -> bool:
-    sampled = instruments.covers("vocals", str(finding.fields["name"])) and pattern(_NOT_SUNG).match(after)
+def _is_played(before: str, after: str) -> bool:
+    """Whether an instrument is asked for, and is neither a comparison, a subject nor one of several to choose from."""
     return not (
-        sampled
-        or pattern(rf"{_NOT_PLAYED}|{_REFUSED_AFTER}| (?:[\w-]+ )?or (?!some|similar)").match(after)
+        pattern(rf"{_NOT_PLAYED}|{REFUSED_AFTER}| (?:[\w-]+ )?or (?!some|similar)").match(after)
         or pattern(rf"{_COMPARING}|\bnon-?\Z|\x02(?: [\w-]+)?,? or (?:[\w-]+ ){{0,3}}\Z|\bor (?:an? )?\Z").search(
             before
         )
     )
 
 
+def _is_sampled(scan: Scan, finding: Finding) -> bool:
+    """Vocal chops and choir pads are at home in an instrumental."""
+    sung = instruments.covers("vocals", str(finding.fields["name"]))
+    return sung and bool(pattern(_NOT_SUNG).match(scan.plain, finding.end))
+
+
 def _holds(finding: Finding, before: str, after: str) -> bool:
     """Whether a value is asked for, and neither ruled out nor one of several to choose from."""
     if finding.kind == "rider":
         return True
-    ruled_out = pattern(rf"{NEGATION}[- ]{_LITTLE}\Z|\bnon-\Z").search(before) or pattern(_REFUSED_AFTER).match(after)
+    ruled_out = pattern(rf"{NEGATION}[- ]{_LITTLE}\Z|\bnon-\Z").search(before) or pattern(REFUSED_AFTER).match(after)
     choice = pattern(rf"(?:\x01|\b(?-i:[A-G][#b]?)|\A) ?or {_LITTLE}\Z|\x01/\Z").search(before) or pattern(
         rf" or {_LITTLE}(?:\x01|(?-i:[A-G])\b|minor|major)|/\x01"
     ).match(after)
     return not ruled_out and not choice
+
+
+def _without_superseded(reading: Reading, later: list[Finding]) -> Reading:
+    """In "90 BPM, then 120 BPM" the first value lasts no longer than the second."""
+    kinds = {finding.kind for finding in later} - {"instrument"}
+    return replace(reading, accepted=tuple(finding for finding in reading.accepted if finding.kind not in kinds))
 
 
 def _without_choices(scan: Scan, read: list[Reading]) -> list[Reading]:
@@ -163,20 +190,20 @@ class _Whole:
     firm_kinds: frozenset[str | None]
     keys: tuple[Tonality, ...]
     bars: int | None
-    played: frozenset[str]
+    sings_without_words: bool
     played_in_parts: frozenset[str]
 
     @classmethod
-    def of(cls, findings: list[Finding], played_in_parts: set[str]) -> "_Whole":
+    def of(cls, findings: list[Finding], played_in_parts: set[str], text: str) -> "_Whole":
         keys = (f.fields for f in sorted(findings, key=lambda finding: finding.weak) if "tonic" in f.fields)
         bars = (f.fields["bars"] for f in findings if f.kind == "length")
-        played = (f.fields for f in findings if f.kind == "instrument" and "present" not in f.fields)
+        played = {f.fields["name"] for f in findings if f.kind == "instrument" and "present" not in f.fields}
         return cls(
             kinds=frozenset(finding.kind for finding in findings),
             firm_kinds=frozenset(finding.kind for finding in findings if not finding.weak),
             keys=tuple(dict.fromkeys(Tonality(str(key["tonic"]), str(key["mode"])) for key in keys)),
             bars=next((int(count) for count in bars if isinstance(count, int | float)), None),
-            played=frozenset(str(fields["name"]) for fields in played),
+            sings_without_words="choir" in played or ("vocals" in played and bool(pattern(_WORDLESS).search(text))),
             played_in_parts=frozenset(played_in_parts),
         )
 
@@ -200,9 +227,10 @@ class _Whole:
         return finding
 
     def _lifts(self, ban: Finding) -> bool:
-        """Whether the ban is for part of the piece only, as in "no drums, then drums enter"."""
-        played = self.played_in_parts | self.played if ban.weak else self.played_in_parts
-        return any(instruments.covers(str(ban.fields["name"]), name) for name in played)
+        """Whether the request makes an exception: "no drums. Drums enter later", "instrumental, with a choir"."""
+        if ban.weak and self.sings_without_words:
+            return True
+        return any(instruments.covers(str(ban.fields["name"]), name) for name in self.played_in_parts)
 
     def _note(self, degree: int) -> str:
         key = self.keys[0]

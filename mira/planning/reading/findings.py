@@ -54,8 +54,8 @@ class Finding:
         try:
             return _checks().validate_python({"kind": self.kind, **self.fields})
         except ValidationError as error:
-            reason = explain(error).replace(f"{self.kind}.", "")
-            raise InputError(f"The request asks for {words!r}, which is out of range ({reason}). Change it.") from error
+            reason = explain(error).replace(f"{self.kind}.", "").replace(": Input ", " ")
+            raise InputError(f"The request asks for {words!r}, but {reason}. Change that value.") from error
 
 
 @cache

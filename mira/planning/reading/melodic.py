@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from mira.planning.reading.findings import GOES_ON, IS, Finding, followed, pattern, preceded
+from mira.planning.reading.findings import CLOSES, GOES_ON, IS, Finding, followed, pattern, preceded
 from mira.planning.reading.numbers import NUMBER, START, number
 
 _QUARTERS = {
@@ -17,7 +17,8 @@ _QUARTERS = {
     r"breve": 8,
 }
 _VALUE = (
-    rf"(?:(?P<count>\d{{1,2}}(?:\.\d{{1,4}})?)-quarter|(?P<kind>dotted[- ]|triplet[- ])?(?P<name>{'|'.join(_QUARTERS)}))"
+    r"(?:(?P<count>\d{1,2}(?:\.\d{1,4})?)-quarter"
+    rf"|(?P<kind>dotted[- ]|triplet[- ])?(?P<name>{'|'.join(_QUARTERS)}))"
     r"s?(?:[- ]notes?)?(?P<triplets>[- ]triplets?)?\b"
 )
 _ANY_VALUE = re.sub(r"\?P<\w+>", "?:", _VALUE)
@@ -26,10 +27,12 @@ _ONLY = (
     r"|nothing (?:but|except|other than)|no (?:notes|note values|durations) (?:but|except|other than)"
     r"|(?:restrict|limit|confine|stick|keep)\w*(?: (?:it|yourself|the \w+|rhythms?|durations|note \w+))? to"
     r"|(?:every|each|all) notes? (?:is|are|(?:must|should) be)(?: either)?"
-    r"|(?:allowed |permitted )?(?:rhythms?|durations|note (?:values|lengths|durations))(?: allowed)?(?: ?[:=]| are| (?:must|should) be)(?: only)?)"
+    r"|(?:allowed |permitted )?(?:rhythms?|durations|note (?:values|lengths|durations))(?: allowed)?"
+    r"(?: ?[:=]| are| (?:must|should) be)(?: only)?)"
 )
 _RHYTHM = (
-    rf"{START}(?P<only>{_ONLY} (?:an? )?)?(?P<values>{_ANY_VALUE}(?:-?(?:,? (?:and|or|&|plus) (?:an? )?|, ?| ?[/+] ?){_ANY_VALUE}){{0,31}})"
+    rf"{START}(?P<only>{_ONLY} (?:an? )?)?(?P<values>{_ANY_VALUE}"
+    rf"(?:-?(?:,? (?:and|or|&|plus) (?:an? )?|, ?| ?[/+] ?){_ANY_VALUE}){{0,31}})"
     r"(?: (?:rhythms?|values|durations))?(?P<after>,? (?:only|exclusively|throughout)\b(?! \w)|(?: only\b))?"
 )
 
@@ -47,9 +50,11 @@ _INTERVALS = {
     r"tenth|10th": 16,
     r"twelfth|12th": 19,
 }
+_MAJOR_SCALE = (0, 2, 4, 5, 7, 9, 11, 12)
 _INTERVAL = (
-    rf"(?:an? |the |(?P<count>{NUMBER})[- ]?)?(?:(?P<quality>perfect|major|minor|augmented|diminished)[- ])?"
+    rf"(?:(?:an? |the |(?P<count>{NUMBER})[- ]?)?(?:(?P<quality>perfect|major|minor|augmented|diminished)[- ])?"
     rf"(?P<interval>{'|'.join(_INTERVALS)})s?\b"
+    rf"|(?:an? )?(?-i:(?P<short>[PMm][2-8]))\b|(?P<bare>\d{{1,4}})(?: ?st\b|(?={CLOSES})))"
 )
 _LEAP_NOUN = r"(?:leap|jump|interval|skip)(?:s|ing|ping)?"
 _WIDER = r"(?:(?:larger|bigger|wider|greater|more|further|farther) than|over|above|beyond|exceed(?:s|ing)?)"
@@ -59,8 +64,10 @@ _BETWEEN_NOTES = (
 _LINK = r"(?: (?:in the melody|size|of|by|that|is|are|may|must|should|can|be|stay|kept|ever|allowed|any))*"
 _NO = r"(?:no|not|never|nothing|without|avoid|avoiding|don't|do not)"
 _LEAP = (
-    rf"\b(?:{_NO}(?: (?:any|use|make|single|melodic|melody))* (?:{_LEAP_NOUN}|steps?|moves?){_BETWEEN_NOTES}{_LINK} {_WIDER} "
-    rf"|(?:max(?:imum|\.)?|largest|biggest|widest)(?: (?:melodic|allowed))* {_LEAP_NOUN}(?: size| allowed)?{_BETWEEN_NOTES}{IS}"
+    rf"\b(?:{_NO}(?: (?:any|use|make|single|melodic|melody))* "
+    rf"(?:{_LEAP_NOUN}|steps?|moves?){_BETWEEN_NOTES}{_LINK} {_WIDER} "
+    rf"|nothing wider than |(?:max(?:imum|\.)?|largest|biggest|widest)(?: (?:melodic|allowed))* {_LEAP_NOUN}"
+    rf"(?: size| allowed)?{_BETWEEN_NOTES}{IS}"
     rf"|(?:(?:limit|restrict|cap)(?: all)? (?:melodic )?{_LEAP_NOUN} (?:to|at) (?:at most )?)"
     rf"|(?:melodic )?(?:{_LEAP_NOUN}|(?:consecutive|adjacent|successive) notes){_BETWEEN_NOTES}{_LINK}:? "
     rf"(?:{_NO}(?: be| to| go)? {_WIDER}|at most|up to|within|(?:limited|restricted) to|capped at|max(?:imum)?|<=|≤"
@@ -71,19 +78,23 @@ _LEAP = (
 )
 _STEPWISE = (
     r"\b(?:(?:(?:strictly|only|entirely|purely) )?(?:step-?wise|step wise|(?:mov(?:e|es|ing)|motion)(?: only)? by step)"
-    rf"(?: (?:melodic )?(?:motion|movement))?(?: only)?|steps only|(?:no|without(?: any)?) (?:melodic )?(?:leaps|jumps|skips)(?: or (?:leaps|jumps|skips))?(?={GOES_ON}| at all))\b"
+    r"(?: (?:melodic )?(?:motion|movement))?(?: only)?|steps only"
+    r"|(?:no|without(?: any)?) (?:melodic )?(?:leaps|jumps|skips)(?: or (?:leaps|jumps|skips))?"
+    rf"(?={GOES_ON}| at all))\b"
 )
 _MOSTLY = r"\b(?:mostly|mainly|largely|generally|predominantly|primarily|often|some|descend\w*|ascend\w*)(?: \w+)? "
 
 _FORM_WORD = r"(?:song form|form|structure|pattern|scheme)"
 _FORM = (
-    rf"(?<![\w#'-])(?P<label>(?:form|structure){IS})?\"?(?P<form>[A-H]{{2,16}}|[A-H](?:-[A-H]){{1,15}}|[A-H](?: [A-H]){{2,15}})\"?"
+    rf"(?<![\w#'-])(?P<label>(?:form|structure){IS})?\"?"
+    r"(?P<form>[A-Z]{2,16}|[A-H](?:-[A-H]){1,15}|[A-H](?: [A-H]){2,15})\"?"
     rf"(?![\w#'])(?P<noun>[- ]{_FORM_WORD}\b(?!:))?"
 )
 _UNIT_NOUN = r"(?:unit|phrase|section|part|strain)"
 _UNIT = (
     rf"{START}(?:(?:{NUMBER} )?(?P<before>{NUMBER})[- ](?:bar|measure) {_UNIT_NOUN}s?\b"
-    rf"|(?:(?:each|every) {_UNIT_NOUN}|{_UNIT_NOUN}s)(?: (?:of|is|are|being|lasting|lasts))?:? (?P<after>{NUMBER}) (?:bars|measures)(?: long| each)?\b"
+    rf"|(?:(?:each|every) {_UNIT_NOUN}|(?:{NUMBER} )?{_UNIT_NOUN}s)(?: (?:of|is|are|being|lasting|lasts))?:? "
+    rf"(?P<after>{NUMBER}) (?:bars|measures)(?: long| each)?\b"
     rf"|(?P<each>{NUMBER}) (?:bars|measures) (?:each|(?:per|a|for each|in each) (?:{_UNIT_NOUN}|letter))\b)"
 )
 
@@ -92,9 +103,8 @@ def rhythms(text: str) -> Iterator[Finding]:
     for match in pattern(_RHYTHM).finditer(text):
         # "Just half" and "only a quarter" are amounts.
         notes = pattern(r"note|s\b|quaver|crotchet|minim|breve").search(match["values"]) or ":" in match[0]
-        if not notes or followed(match, r" of\b"):
+        if not notes or followed(match, r" of\b| ?=| equals") or preceded(match, r"\balla "):
             continue
-        # "Eighth-note hi-hats only" is about the hi-hats.
         if (match["only"] or match["after"]) and not preceded(match, r"\b(?:almost|nearly) "):
             quarters = [_quarters(value) for value in pattern(_VALUE).finditer(match["values"])]
             yield Finding(*match.span(), "rhythm", {"quarters": quarters})
@@ -124,6 +134,10 @@ def leaps(text: str) -> Iterator[Finding]:
 
 def _semitones(match: re.Match[str]) -> float:
     """An interval with no quality is the major or perfect one, so that "a third" allows both thirds."""
+    if match["bare"]:
+        return int(match["bare"])
+    if short := match["short"]:
+        return _MAJOR_SCALE[int(short[1]) - 1] - (short[0] == "m")
     size = next(size for source, size in _INTERVALS.items() if pattern(source).fullmatch(match["interval"]))
     diminished = -1 if size % 12 in (0, 5, 7) else -2
     change = {"minor": -1, "augmented": 1, "diminished": diminished}.get((match["quality"] or "").lower(), 0)
@@ -145,6 +159,8 @@ def structures(text: str) -> Iterator[Finding]:
 def _is_form(match: re.Match[str]) -> bool:
     """A form brings in its letters in order from A. Unannounced, it also repeats one, and is not a word or a band."""
     form = re.sub("[- ]", "", match["form"]).upper()
+    if match["form"].isupper() and match["noun"] == " form" and followed(match, r" in \d+-bar units"):
+        return True
     letters = "".join(dict.fromkeys(form))
     if not "ABCDEFGH".startswith(letters) or followed(match, r" rhym") or preceded(match, r"rhyme(?: scheme)?:? "):
         return False

@@ -8,9 +8,10 @@ from mira.core.rubric import MAX_ITEMS, MAX_REQUEST_CHARACTERS, Item, ItemType
 from mira.lexicon import instruments
 from mira.planning.reading.claims import Reading, readings
 from mira.planning.reading.findings import INSTRUMENT, Finding, cover, pattern
-from mira.planning.reading.phrases import NEGATION, phrases
+from mira.planning.reading.negation import NEGATION
 from mira.planning.reading.scanning import Scan, scan
-from mira.planning.reading.wishes import has_content, trim, wish_type
+from mira.planning.reading.splitting import phrases
+from mira.planning.reading.wishes import has_content, is_tight, trim, wish_type
 from mira.planning.reading.wording import tidy
 
 _CHECK_TYPES: dict[str, ItemType] = {
@@ -28,6 +29,10 @@ _CHECK_TYPES: dict[str, ItemType] = {
     "loudness": "production",
     "instrument": "instrumentation",
 }
+_REFUSAL = (
+    rf"{NEGATION}|\b(?:free|no|non|none|off|false|allowed|needed|wanted|required|permitted|forbidden|banned|prohibited"
+    r"|excluded|avoided|whatsoever|out|leave|turn|kind|sort|nor|sounds?)\b"
+)
 
 Placed = tuple[int, Item]
 """An item, after the offset of its words."""
@@ -72,28 +77,31 @@ def _check_type(check: Check) -> ItemType:
 def _wishes(request: Scan, reading: Reading) -> Iterator[Placed]:
     """The stretches between a phrase's checks, where they say something more."""
     phrase = reading.phrase
-    cuts = [finding for finding in reading.accepted if _is_spent(request, finding) and not phrase.partial]
-    starts = [phrase.start, *(finding.end for finding in cuts)]
-    ends = [*(finding.start for finding in cuts), phrase.end]
-    named = [(f.start - phrase.start, f.end - phrase.start) for f in reading.accepted if not f.says_more]
-    unsaid = cover(request.shape[phrase.start : phrase.end], named, " ")
-    for start, end in zip(starts, ends, strict=True):
-        rest = unsaid[start - phrase.start : end - phrase.start]
-        if reading.negative:
-            rest = pattern(_REFUSAL).sub(" ", rest)
-        negative = reading.negative and (
-            phrase.carried_negation or bool(pattern(_REFUSAL).search(request.shape[start:end]))
-        )
-        if _says_something(request.shape[start:end], rest, negative=negative) and (
-            text := trim(request.shown[start:end])
-        ):
-            yield start, _wish(f"no {text}" if phrase.carried_negation else text, negative=negative)
+    checked = [(f.start - phrase.start, f.end - phrase.start) for f in reading.accepted if not f.says_more]
+    unchecked = cover(request.shape[phrase.start : phrase.end], checked, " ")
+    for stretch in _stretches(request, reading):
+        shape = " ".join(request.shape[start:end] for start, end in stretch)
+        rest = " ".join(unchecked[start - phrase.start : end - phrase.start] for start, end in stretch)
+        negative = reading.negative and (phrase.carried_negation or bool(pattern(_REFUSAL).search(shape)))
+        text = trim(" ".join(request.shown[start:end] for start, end in stretch))
+        if text and _says_something(shape, rest, negative=negative):
+            yield stretch[0][0], _wish(f"no {text}" if phrase.carried_negation else text, negative=negative)
 
 
-_REFUSAL = (
-    rf"{NEGATION}|\b(?:free|non|none|off|false|allowed|needed|wanted|required|permitted|forbidden|banned|prohibited"
-    r"|excluded|avoided|whatsoever|kind|sort|nor|sounds?)\b"
-)
+def _stretches(request: Scan, reading: Reading) -> list[list[tuple[int, int]]]:
+    """Cut the phrase at each value, but close it up around one that is an adjective, as in "a sad 16-bar jig"."""
+    phrase = reading.phrase
+    stretches: list[list[tuple[int, int]]] = [[]]
+    start = phrase.start
+    for finding in reading.accepted:
+        if _is_spent(request, finding) and not (phrase.partial or phrase.foreign):
+            stretches[-1].append((start, finding.start))
+            before, after = request.shape[start : finding.start], request.shape[finding.end : finding.end + 24]
+            if not (is_tight(before.split()[-1:]) and is_tight(after.split()[:1])):
+                stretches.append([])
+            start = finding.end
+    stretches[-1].append((start, phrase.end))
+    return stretches
 
 
 def _is_spent(request: Scan, finding: Finding) -> bool:
@@ -103,10 +111,12 @@ def _is_spent(request: Scan, finding: Finding) -> bool:
 
 def _says_something(shape: str, rest: str, *, negative: bool) -> bool:
     """`rest` is what no check covers. "No melody" and "piano only" say something, though their words alone do not."""
+    if negative:
+        rest = pattern(_REFUSAL).sub(" ", rest)
     if has_content(rest):
         return True
     if INSTRUMENT in shape:
-        return not negative and bool(pattern(r"\b(?:only|just|nothing but|melody)\b").search(rest))
+        return not negative and bool(pattern(r"\b(?:only|just|nothing but)\b|\x02 melody").search(shape))
     return negative and bool(trim(rest))
 
 

@@ -22,20 +22,23 @@ _AFTER_CHORDS = (
 
 # Words that only spell out what a check of that kind means.
 _RIDERS = {
-    "meter": r"(?:make )?(?:every|each|all) (?:bar|measure)s? (?:\w+ ){1,7}(?:duration|length|beats|full|complete|correctly)",
+    "meter": r"(?:make )?(?:every|each|all) (?:bar|measure)s? (?:\w+ ){1,7}"
+    r"(?:duration|length|beats|full|complete|correctly)",
     "length": r"(?:no|without(?: an?| any)?) (?:pick-?up|anacrusis|upbeat(?= bar| measure))(?: (?:bar|measure|note)s?)?"
     r"|no more,? (?:and )?no (?:less|fewer)",
     "range": r"inclusive(?:ly)?|both (?:ends )?included",
     "final": r"(?:in )?(?:any|either|whichever) octave",
-    "rhythm": r"(?:no|without|or|nor) (?:dotted (?:notes|values|rhythms)|other (?:durations|(?:note )?(?:values|lengths))|rests|dots)"
+    "rhythm": r"(?:no|without|or|nor) (?:dotted (?:notes|values|rhythms)"
+    r"|other (?:durations|(?:note )?(?:values|lengths))|rests|dots)"
     r"|nothing else",
     "leap": r"(?:melodic )?motion (?:must|should) be (?:smooth|conjunct)|(?:melodic )?motion (?:smooth|conjunct)(?=:)"
     r"|between (?:consecutive|adjacent|successive) notes",
-    "structure": r"(?:label+ed )?(?:units|sections|phrases) with (?:the same letter|different letters) (?:must|should|are)"
+    "structure": r"(?:label+ed )?(?:units|sections|phrases) with (?:the same letter|different letters) "
+    r"(?:must|should|are)"
     r"(?: be)?(?: note[- ]for[- ]note)? (?:identical|the same|different|differ|distinct)",
 }
 _NO_VOICE = r"\binstrumental\b(?:[- ]only\b)?"
-_PARTLY = r"\b(?:mostly|mainly|largely|primarily|partly|semi|half|natural|rich|lush|long|extended|was|is an?)[- ]"
+_PARTLY = r"\b(?:mostly|mainly|largely|primarily|partly|semi|half|natural|rich|lush|long|extended)[- ]"
 _PASSAGE = (
     r" (?:focus|section|break|passage|interlude|solo|intro|outro|bridge|part|performance|layer|texture|element|colou?r"
     r"|accompaniment|backing(?! track)|hook|in\b(?= \w+ing))"
@@ -94,7 +97,7 @@ def _riders(shape: str, findings: list[Finding]) -> list[Finding]:
 def _absences(shape: str) -> list[Finding]:
     """Single words that rule an instrument out."""
     found = [
-        Finding(*match.span(), "instrument", {"name": "vocals", "present": False})
+        Finding(*match.span(), "instrument", {"name": "vocals", "present": False}, weak=True)
         for match in pattern(_NO_VOICE).finditer(shape)
         if not preceded(match, _PARTLY) and not followed(match, _PASSAGE)
     ]
@@ -113,5 +116,8 @@ def _instruments(shape: str) -> list[Finding]:
             other = str(found[-1].fields["name"])
             if instruments.covers(name, other) or instruments.covers(other, name):
                 start, name = found.pop().start, other if instruments.covers(name, other) else name
-        found.append(Finding(start, mention.end, "instrument", {"name": name}))
+        # "Zither" and "808" say more than the nearest name that can be checked.
+        words = shape[start : mention.end]
+        same = name == "vocals" or name.rstrip("s") in words.lower().replace("-", " ") or name in words.lower()
+        found.append(Finding(start, mention.end, "instrument", {"name": name}, label=None if same else f"with {words}"))
     return found

@@ -8,7 +8,8 @@ from mira.planning.reading.findings import CLOSES, GOES_ON, IS, OPENS, PIECE, Fi
 from mira.planning.reading.numbers import ABOUT, NUMBER, START, TO, number
 
 _AT_MOST = (
-    r"(?:at most|up to|under|below|within|max(?:imum|\.)?(?: (?:length|duration))?(?: of|:)?|(?:less|shorter|fewer) than"
+    r"(?:at most|up to|under|below|within|max(?:imum|\.)?(?: (?:length|duration))?(?: of|:)?"
+    r"|(?:less|shorter|fewer) than"
     r"|(?:no|not|never|nothing)(?: be)? (?:(?:more|longer|faster|louder) than|over|above)"
     r"|(?:not|never|don't)(?: to)? exceed(?:ing)?|slower than|<=?|≤)"
 )
@@ -30,9 +31,11 @@ _TEMPO_MARK = (
 )
 _TEMPO = (
     rf"{START}(?P<label>(?:tempo(?: range| marking)?(?: \(bpm\))?|bpm|metronome(?: mark(?:ing)?)?){IS}|{_TEMPO_MARK})?"
-    rf"{_BOUND}(?P<at>at |@ ?)?{ABOUT}?(?P<between>between )?(?P<minus>(?<![^ ,:])(?<=.)-(?=\d))?(?P<low>{NUMBER})"
-    rf"(?:(?: ?{_BPM})?(?:{TO}|(?(between) and |(?!)))(?P<high>{NUMBER})(?! ?(?:/|-?bars?\b|sec))| or (?P<other>{NUMBER})(?= ?{_BPM}))?"
-    rf"(?:{_PLUS_MINUS}(?P<slack>{NUMBER}))?(?P<plus>\+)?(?:-?ish)?(?P<unit>[- ]?{_BPM}\b)?"
+    rf"{_BOUND}(?P<at>at |@ ?)?{ABOUT}?(?P<between>between )?(?P<minus>(?:(?<=at )|(?<=: )|(?<==))-)?(?P<low>{NUMBER})"
+    rf"(?:(?: ?{_BPM})?(?:{TO}|(?(between) and |(?!)))(?P<high>{NUMBER})(?! ?(?:/|-?bars?\b|sec))"
+    rf"| or (?P<other>{NUMBER})(?= ?{_BPM}))?"
+    rf"(?:{_PLUS_MINUS}(?P<slack>{NUMBER}))?(?P<plus>\+)?(?:-?ish)?"
+    rf"(?P<unit> tempo(?={CLOSES})(?!:)|[- ]?{_BPM}\b(?! ?[:=] ?\d))?"
     rf"(?:{_PLUS_MINUS}(?P<slack_after>{NUMBER})(?P<percent> ?%)?(?: ?bpm)?\)?)?{_BOUND_AFTER}(?(unit)(?: tempo\b)?)"
 )
 
@@ -40,42 +43,52 @@ _UNIT = r"(?:hours?|hrs?|h|minutes?|mins?|m|seconds?|secs?|s)(?![a-z'])"
 _UNIT_SECONDS = {"h": 3600, "m": 60, "s": 1}
 _HALF = r"[- ]and[- ]a[- ]half"
 _CLOCK = r"\d{1,3}(?::[0-5]\d){1,2}(?![\d:])"
+_SECONDS = rf"{NUMBER}[- ]?s(?:ec(?:ond)?s?)?(?![a-z'])"
 _TIME = (
-    rf"(?:{_CLOCK}(?: ?min(?:ute)?s?\b)?|\d{{1,2}}'[0-5]\d(?:\"|'')?|half[- ](?:an?[- ])?(?:minute|hour)\b"
+    rf"(?:{_CLOCK}(?: ?min(?:ute)?s?\b)?|\d{{1,2}}'[0-5]\d(?:\"|'')?|half[- ](?:an?[- ])?(?:minute|hour)\b|{_SECONDS}"
     rf"|(?:{NUMBER}(?:{_HALF}| 1/2)?[- ]?|an? (?=minute|hour)){_UNIT}"
-    rf"(?:{_HALF}|(?<![cd]s)(?<![\dcd])(?:(?:,? and |,? |-)?{NUMBER}[- ]?s(?:ec(?:ond)?s?)?\b| ?(?:[0-5]\d|thirty)(?={CLOSES}| long)))?)"
+    rf"(?:{_HALF}|(?:,? and |,? |-)?{_SECONDS}| ?(?:[0-5]\d|thirty)(?={CLOSES}| long))?)"
 )
 _DURATION = (
-    rf"{START}(?P<label>(?:duration|length|run ?time|running time){IS}|last(?:s|ing) (?:for )?)?{_BOUND}{ABOUT}?"
+    rf"{START}(?P<label>(?:duration|length|run ?time|running time){IS}|seconds: "
+    rf"|(?:lasts|lasting|(?:should|must|to|will) last) (?:for )?)?{_BOUND}{ABOUT}?"
     rf"(?P<between>between )?(?:(?P<low>{_TIME}|{NUMBER})(?:{TO}|(?(between) and |(?!))|(?P<either> or )"
-    rf"|(?(least),? (?:and|but) {_AT_MOST} |(?!))))??(?P<high>{_TIME})(?!{TO}\d+ ?{_UNIT}|{TO}{_CLOCK})"
+    rf"|(?(least),? (?:and|but) {_AT_MOST} |(?!))))?"
+    rf"(?P<high>{_TIME}|(?:(?<=duration: )|(?<=duration=)|(?<=seconds: ))\d{{1,9}}(?={CLOSES}))"
+    rf"(?!{TO}\d+ ?{_UNIT}|{TO}{_CLOCK})"
     rf"(?:{_PLUS_MINUS}(?P<slack>{NUMBER})(?: ?s(?:ec(?:ond)?s?)?\b)?\)?)?"
     rf"(?P<long>[- ]long\b| in (?:length|duration|total)\b| total\b| duration\b(?!:))?{_BOUND_AFTER}"
 )
 _A_PART = (
     r"\b(?:every|each|per|first|final|(?:the|its) last|opening|closing|after|before|until|till|by|into|next|another"
-    r"|extra) (?:the )?"
+    r"|extra) (?:the )?|\b(?:fad\w+|build\w*|swell\w*)(?:[- ](?:in|out|up))? (?:over|of|for|in) "
 )
 _AN_EFFECT = r"(?:reverb|delay|decay|tail|fade|pause|silence|gap|rest|attack|release|crossfade|count|pickup|build)"
 
 _TIME_WORD = r"(?:time signature|time sig|meter|metre|time)"
 _COUNTS = r"(?:two|three|four|five|six|seven|nine|eleven|twelve)"
 _METER = (
-    rf"{START}(?P<label>{_TIME_WORD}{IS}|(?-i:M): ?)?(?:(?P<top>\d{{1,3}}) ?(?P<sign>[/:-]) ?(?P<bottom>\d{{1,3}})"
-    rf"|(?P<top_word>{_COUNTS})[-/ ](?P<bottom_word>two|four|eight))(?![\w/%]|\.\d)(?P<unit>[- ]{_TIME_WORD}\b(?!:))?"
+    rf"{START}(?P<label>{_TIME_WORD}{IS}|(?-i:M): ?)?"
+    r"(?:(?P<top>\d{1,3}) ?(?P<sign>[/:-]|(?<= )) ?(?P<bottom>\d{1,3})"
+    rf"|(?P<top_word>{_COUNTS})[-/ ](?P<bottom_word>two|four|eight))(?:(?=time)|(?![\w/%]|\.\d))"
+    rf"(?P<unit>[- ]?{_TIME_WORD}\b(?!:))?"
 )
 _NAMED_METERS = {
     r"common[- ]time": "4/4",
     r"cut[- ](?:common[- ])?time|alla breve": "2/2",
     r"waltz[- ](?:time|meter|metre)|three[- ]quarter[- ]time": "3/4",
 }
-_BEATS = rf"{START}({NUMBER}) (?:quarter[- ]note |crotchet )?beats (?:per|to (?:the|a)|in (?:a|each|every)|a) (?:bar|measure)\b"
+_BEATS = (
+    rf"{START}({NUMBER}) (?:quarter[- ]note |crotchet )?beats (?:per|to (?:the|a)|in (?:a|each|every)|a) "
+    r"(?:bar|measure)\b"
+)
 
 _BARS = r"(?:bars?|measures?)\b"
 _LENGTH = (
     rf"{START}(?:(?:(?:number of |total )?(?:bars|measures)|(?:bar|measure) count) ?[:=] ?(?P<labelled>{NUMBER})"
     rf"|(?:(?:length|duration){IS})?{_BOUND}{ABOUT}?(?P<low>(?:between {NUMBER} and |{NUMBER}(?:{TO}| or | ?x ?)))??"
-    rf"(?P<bars>{NUMBER})[- ]?(?:full |complete )?{_BARS}(?:[- ]long\b| in (?:length|total|all)\b| total\b)?{_BOUND_AFTER})"
+    rf"(?P<bars>{NUMBER})[- ]?(?:full |complete )?{_BARS}"
+    rf"(?:[- ]long\b| in (?:length|total|all)\b| total\b)?{_BOUND_AFTER})"
 )
 _LUFS = r"(?:db ?)?(?:lufs|lkfs)\b"
 _MINUS = r"(?:- ?|minus |negative )"
@@ -89,7 +102,8 @@ _LOOP = (
     rf"\b(?:(?:{_SMOOTHLY}(?:ly)?[- ]){{1,2}}loop(?:s|ed|ing|able)?|loop-?able|loop[- ](?:friendly|ready)"
     rf"|(?:loop(?:s|ed|ing)?|repeat(?:s|ing)?) (?:{_SMOOTHLY}ly|forever|without (?:a |any )?(?:gap|seam|click|break)s?)"
     r"|loop(?:ing)? ?[:=] ?(?:yes|true|on)|(?:on|in) a loop|on loop"
-    r"|(?:(?:that|which|must|should|can|will|to|it)(?: be)? )loop(?:s|ed)?(?: well| back(?: to the (?:start|beginning))?)?"
+    r"|(?:(?:that|which|must|should|can|will|to|it)(?: be)? )loop(?:s|ed)?"
+    r"(?: well| without (?:a |any )?(?:gap|seam|click|break)s?| back(?: to the (?:start|beginning))?)?"
     r"|(?P<bare>loop(?:s|ing|ed)?))\b"
 )
 
@@ -110,13 +124,13 @@ def tempos(text: str) -> Iterator[Finding]:
 
 def _is_tempo(match: re.Match[str]) -> bool:
     if match["unit"]:
-        # In "bars: 8 bpm: 90" the word belongs to the number after it.
-        return not followed(match, r" ?[:=] ?\d")
-    if match["label"]:
+        return True
+    if match["label"] and not preceded(match, r"\b(?:mid|up|down)[- ]"):
         return not followed(match, rf"[/%\w]|:\d|[- ](?:{_UNIT}|{_BARS}|bit\b)")
-    return (
-        bool(match["at"]) and 50 <= number(match["low"]) <= 220 and followed(match, rf"(?!:\d){CLOSES}| (?:in|with)\b")
-    )
+    # "A jig at 110" gives a tempo, and "retiring at 65" an age.
+    if not match["at"] or preceded(match, r"\b(?!swing)\w+(?:ing|ed) "):
+        return False
+    return 50 <= number(match["low"]) <= 220 and followed(match, rf"(?!:\d){CLOSES}| (?:in|with)\b")
 
 
 def durations(text: str) -> Iterator[Finding]:
@@ -126,8 +140,15 @@ def durations(text: str) -> Iterator[Finding]:
         high = _seconds(match["high"])
         low = _seconds(match["low"], unit_of=match["high"]) if match["low"] else high
         # "For a 3 hour drive" says what the music is for, and no take could last that long.
-        occasion = high > MAX_SECONDS and preceded(match, r"\b(?:for|during|on|through) (?:an?|my|our|the) ")
-        if match["either"] or occasion or preceded(match, _A_PART) or followed(match, rf" (?:of )?{_AN_EFFECT}"):
+        occasion = high > MAX_SECONDS and not match["long"] and _describes_an_occasion(match)
+        moment = not match["long"] and preceded(match, r"(?<!it )(?<!in )(?<!set )\bat (?:the )?")
+        if (
+            match["either"]
+            or occasion
+            or moment
+            or preceded(match, _A_PART)
+            or followed(match, rf" (?:of )?{_AN_EFFECT}")
+        ):
             yield Finding(*match.span())
         elif match["low"] or not _is_bounded(match):
             slack = {"tolerance": number(match["slack"])} if match["slack"] else {}
@@ -138,10 +159,18 @@ def durations(text: str) -> Iterator[Finding]:
             yield Finding(*match.span())
 
 
+def _describes_an_occasion(match: re.Match[str]) -> bool:
+    if preceded(match, r"\b(?:for|during|on|through) (?:an?|my|our|the) "):
+        return True
+    return not (preceded(match, r"\ban? ") or followed(match, rf"{GOES_ON}| of\b| (?:[\w-]+ ){{0,3}}{PIECE}"))
+
+
 def _is_duration(match: re.Match[str]) -> bool:
     time = match["high"].lower()
     if match["label"] or match["long"]:
         return True
+    if re.fullmatch(r"\d{4}s?", match["low"] or ""):
+        return False
     if ":" in time:
         return not preceded(match, r"\bat |@ ?|(?-i:[a-z] [A-Z][a-z]+) ") and not followed(match, r" ?[ap]\.?m\b")
     if time == "a minute":
@@ -213,7 +242,9 @@ def _is_meter(match: re.Match[str], top: int, bottom: int) -> bool:
     if match["sign"] == "/":
         fraction = followed(match, r"[- ](?:of (?:the|a)|size|inch|speed|notes?|cup|length)\b")
         return (named and (top, bottom) != (24, 7)) or (usual and not fraction)
-    return usual and (named or (not match["sign"] and preceded(match, r"\bin ") and followed(match, GOES_ON)))
+    return usual and (
+        named or (match["top_word"] is not None and preceded(match, r"\bin ") and followed(match, GOES_ON))
+    )
 
 
 def lengths(text: str) -> Iterator[Finding]:

@@ -14,13 +14,19 @@ _MODE = r"(?:major|minor|maj|min|ionian|dorian|phrygian|lydian|mixolydian|aeolia
 _KEY_LABEL = rf"(?:(?:(?:home )?key(?: signature)?|tonality|scale|mode){IS}(?:in )?\"?|(?-i:K): ?)"
 _KEY = (
     rf"{_EDGE}(?P<label>{_KEY_LABEL})?(?P<note>{_NOTE})(?:[- ]?(?P<form>harmonic |melodic |pentatonic )?"
-    rf"(?P<mode>{_MODE})|(?P<m>m))?(?![\w#&'À-ž])(?P<scale> (?:pentatonic|blues scale))?(?P<noun>[- ](?:key|mode|scale|tonality)\b(?!:))?"
+    rf"(?P<mode>{_MODE})|(?P<m>m))?(?![\w#&'À-ž])(?P<scale> (?:pentatonic|blues scale))?"
+    r"(?P<noun>[- ](?:key|mode|scale|tonality)\b(?!:))?"
 )
 _MODE_ALONE = (
     rf"\b(?:(?:key|mode|tonality|scale) ?[:=] ?(?P<labelled>{_MODE})\b"
     rf"|(?P<named>{_MODE})(?: pentatonic)?(?P<gap>[- ])(?:key|mode|tonality|scale)\b|in (?P<bare>{_MODE})(?={GOES_ON}))"
 )
-_CHORD_WORD = r"[- ]?(?:chords?|triads?|arpeggios?|third|second|sixth|seventh|ninth|\d(?:st|nd|rd|th)|[679](?![\w/]| ?-?(?:bar|meas|sec|min)))\b"
+_MODE_NEARBY = rf"[,;\n]? ?\(?(?:(?:mode|scale) ?[:=] ?|in (?:the )?)?({_MODE})(?: mode| scale|(?={CLOSES}))"
+"""The mode in "in D, dorian mode" or "key: D, scale: minor"."""
+_CHORD_WORD = (
+    r"[- ]?(?:chords?|triads?|arpeggios?|third|second|sixth|seventh|ninth|\d(?:st|nd|rd|th)"
+    r"|[679](?![\w/]| ?-?(?:bar|meas|sec|min)))\b"
+)
 _TRANSPOSING = r"\b(?:clarinet|trumpet|horn|sax|saxophone|cornet|whistle|harmonica|recorder)s? in "
 
 _PITCH = rf"(?:middle C(?: \(C4\))?|{_NOTE} ?\d)(?![\w#/])"
@@ -31,8 +37,14 @@ _RANGE = (
 )
 _NEVER = r"\b(?:no|not|never|nothing|don't|avoid)(?: (?:notes?|pitch(?:es)?|go(?:es|ing)?|may|should|must|be))* "
 _OUTER_NOTE = rf"(?: (?:note|pitch))?{IS}"
-_LOWEST = rf"(?:(?:{_NEVER}|\bn?or )(?:below|lower than|under) |\b(?:lowest|bottom|low|min){_OUTER_NOTE}|\bdown to )"
-_HIGHEST = rf"(?:(?:{_NEVER}|\bn?or )(?:above|higher than|over) |\b(?:highest|top|high|max){_OUTER_NOTE}|\bup to )"
+_LOWEST = (
+    rf"(?:(?:{_NEVER}|\bn?or )(?:below|lower than|under) |\b(?:lowest|bottom|low|min){_OUTER_NOTE}|\bdown to "
+    r"|\b(?:keep it|stays?|and) above )"
+)
+_HIGHEST = (
+    rf"(?:(?:{_NEVER}|\bn?or )(?:above|higher than|over) |\b(?:highest|top|high|max){_OUTER_NOTE}|\bup to "
+    r"|\b(?:keep it|stays?|and) below )"
+)
 
 _DEGREES = {
     r"tonic|root|key ?note|home note|first(?: scale)? degree|(?:scale )?degree 1": 1,
@@ -44,11 +56,13 @@ _DEGREES = {
 }
 _FINAL = (
     r"\b(?P<also>(?:start|begin)\w* and )?(?:(?:end|finish|clos|conclud|land|resolv|cadenc|stop)(?:e|s|es|ed|ing)?"
-    r"(?: (?:it|up|back|home|the (?:tune|melody|piece)))? (?P<link>on|to|with)(?: (?:the|an?(?= [A-G]\b| long| held| low| high)))?"
+    r"(?: (?:it|up|back|home|the (?:tune|melody|piece)))? (?P<link>on|to|with)"
+    r"(?: (?:the|an?(?= [A-G]\b| long| held| low| high)))?"
     r"(?: (?:long|held|low|high))?(?: (?:note|pitch))? "
     rf"|(?:last|final|ending|end|closing) (?:melody )?(?:note|pitch|tone)(?: of the {PIECE})?"
     rf"(?:{IS}| (?:has|needs) to be )(?:(?:the|an?) )?|(?:final|ending|end) ?[:=] ?)"
-    rf"(?:(?P<degree>{'|'.join(_DEGREES)})(?: (?:scale )?degree| note)?(?: of the (?:scale|key))?|(?P<note>{_NOTE})\d?)(?![\w#'])"
+    rf"(?:(?P<degree>{'|'.join(_DEGREES)})(?: (?:scale )?degree| note)?(?: of the (?:scale|key))?"
+    rf"|(?P<note>{_NOTE})\d?)(?![\w#'])"
 )
 _FINAL_FIRST = (
     rf"{_EDGE}(?P<note>{_NOTE})\d? (?:as|is|for|(?:must|should) be) (?:the|its) (?:last|final) (?:note|pitch)\b"
@@ -62,17 +76,17 @@ def keys(text: str) -> Iterator[Finding]:
         # "CM" is C major, unless the whole request is in capitals.
         minor = match["m"] == "m" or (match["m"] and text.isupper())
         fields = {"tonic": _note(match["note"]), "mode": _mode(match["mode"] or ("minor" if minor else "major"))}
-        # A bare letter is the weakest of claims: "in D, dorian mode" and "clarinet in Bb" only seem to say major.
         weak = not (match["mode"] or match["m"]) and preceded(match, _TRANSPOSING)
-        if not (match["mode"] or match["m"]) and (mode := _mode_nearby(match)):
-            fields["mode"] = mode
-        yield Finding(*match.span(), "key", fields, weak=weak, says_more=bool(match["form"] or match["scale"]))
+        end = match.end()
+        if not (match["mode"] or match["m"]) and (nearby := pattern(_MODE_NEARBY).match(text, end)):
+            fields["mode"], end = _mode(nearby[1]), nearby.end()
+        yield Finding(match.start(), end, "key", fields, weak=weak, says_more=bool(match["form"] or match["scale"]))
 
 
 def modes(text: str) -> Iterator[Finding]:
     """Keys without a tonic. In "a minor-key bell melody" the words describe the melody, and stay with it."""
     for match in pattern(_MODE_ALONE).finditer(text):
-        if not followed(match, r" (?:change|shift)"):
+        if not followed(match, r" (?:change|shift)") and not preceded(match, rf"{_MODE}(?: or (?:an? )?|/)"):
             adjective = match["gap"] == "-" and not followed(match, GOES_ON)
             fields = {"mode": _mode(match["labelled"] or match["named"] or match["bare"])}
             says_more = adjective or "pentatonic" in match[0].lower()
@@ -80,7 +94,8 @@ def modes(text: str) -> Iterator[Finding]:
 
 
 def _is_key(match: re.Match[str]) -> bool:
-    if followed(match, _CHORD_WORD) or preceded(match, r"\bchords?(?: of|:)? "):
+    chord = rf"{_CHORD_WORD}| (?:and|to|or) {_NOTE}(?:m| {_MODE})? chords\b"
+    if followed(match, chord) or preceded(match, r"\bchords?(?: of|:)? "):
         return False
     if match["mode"]:
         return match["note"].upper() != "A" or _is_the_note_a(match)
@@ -132,20 +147,18 @@ def _names_music(match: re.Match[str]) -> bool:
     return 1 in starts or followed(match, rf" {PIECE}\b")
 
 
-def _mode_nearby(match: re.Match[str]) -> str | None:
-    """The mode in "in D, dorian mode" or "key: D, scale: minor"."""
-    source = rf"[,;\n]? ?\(?(?:(?:mode|scale) ?[:=] ?|in (?:the )?)?({_MODE})(?: mode| scale|{CLOSES})"
-    nearby = pattern(source).match(match.string, match.end())
-    return _mode(nearby[1]) if nearby else None
-
-
 def ranges(text: str) -> Iterator[Finding]:
     for match in pattern(_RANGE).finditer(text):
         # Unannounced, "C7-G7" is two chords.
         chords = match["low"][-1] in "79" or preceded(match, r"[A-G#\d]-|\bchords?:? ")
         if match["label"] or match["lead"] or not chords:
             yield Finding(*match.span(), "range", _ends(match["low"], match["high"]))
-    lowest, highest = (pattern(rf"{lead}({_PITCH})").search(text) for lead in (_LOWEST, _HIGHEST))
+    lowest, highest = (
+        pattern(
+            rf"(?:{lead}|{_EDGE}(?={_PITCH} (?:as|is) the {word}))({_PITCH})(?: (?:as|is) the {word}(?: note)?)?"
+        ).search(text)
+        for lead, word in ((_LOWEST, "lowest"), (_HIGHEST, "highest"))
+    )
     if lowest and highest:
         # Each half claims its own words, and the two equal checks become one item.
         for half in (lowest, highest):

@@ -7,32 +7,46 @@ from mira.lexicon import instruments, styles
 from mira.planning.reading.findings import pattern
 
 _GLUE = frozenset(
-    """a an the this it its it's that which is are be being been must should shall can could will would need needs has have
-    having to of in at on by with and or but also plus as so some any i i'd i'm me my we us you want wants please thanks thank
-    hi hello hey create compose write make generate produce give use uses using used include includes including
-    featuring features feature add play plays played playing keep let set written just exactly strictly absolutely about
-    around approximately roughly there employ employs incorporate incorporating maintain ensure for from too""".split()  # noqa: SIM905
+    """
+    a an the this it its it's that which is are be being been must should shall can could will would need needs has
+    have having to of in at on by with and or but also plus as so some any i i'd i'm me my we us you want wants please
+    thanks thank hi hello hey create creates compose write make while yet generate produce give use uses using used
+    include includes including featuring features feature add play plays played playing keep let follow following set
+    written pls plz thx exactly strictly absolutely about around approximately roughly there employ employs
+    incorporate incorporating maintain ensure for from too
+    """.split()  # noqa: SIM905
 )
 # These say nothing alone, but belong to a wish that has other words: "sad song", "piano only".
 _EMPTY = frozenset(
-    """music piece track song tune melody composition something one thing like long length duration total tempo time key
+    """
+    music piece track song tune melody composition something one thing like long length duration total tempo time key
     meter metre signature form structure range note notes pitch every each all lie lies stay stays remain fall within
     between instrument instruments instrumentation style genre mood only throughout whole entire overall sure lasting
     last lasts looking scored arranged bars bpm yes true steady constant new original get forget don't do not without
-    nothing loudness rhythm consisting made go goes run runs""".split()  # noqa: SIM905
+    nothing just feel designed loudness rhythm consisting made go goes run runs
+    """.split()  # noqa: SIM905
 )
 _WORD = r"[^\s,.;:!?()\[\]\"/=*#>•-]+"
 _EDGE_SIGNS = " \t,.;:!?/-–—=*#>•`、。，"
 _OPENING = r"(?:(?:i|we)(?:'d| would) (?:like|love)|(?:i'm |i am )?looking for|make sure|make it(?= (?:sound|feel)))\b"
+_BEFORE_ADJECTIVE = r"\b(?:an?|the|by|of|on|with|featuring|[a-z]{3,}ing|\w+,)(?: \w+ly)?"
+_ADJECTIVE = (
+    r"(?:(?!music)[\w-]{2,}(?:ic|ive|ous|ful|less|ant|ed|eal|y)|dark|warm|soft|deep|raw|sharp|clean|bright|smooth"
+    r"|cold|dense"
+    r"|calm|fresh|slow|fast|light|loud|crisp|subtle|gentle|serene|modern|tense|rich|lush|thick|big|sweet|simple|sad)"
+)
+_DANGLING = _GLUE - {"set", "play", "playing", "me", "you", "us", "it"}
 _KEPT_IN_FRONT = ("for", "about", "too")
 
 _TYPE_WORDS: dict[ItemType, str] = {
     "vocal": r"vocal\w*|voices?|sing\w+|lyric\w*|rap|chant\w*|humming|falsetto|a cappella|duet|choirs?",
-    "production": r"production|produced|mix\w*|master\w*|reverb\w*|delay|saturation|distortion|stereo|tape|vinyl|filter\w*"
+    "production": r"production|produced|mix\w*|master\w*|reverb\w*|delay|saturation|distortion|stereo|tape|vinyl"
+    r"|filter\w*"
     r"|compress\w+|side-?chain\w*|autotune|textures?|timbres?|loud\w*",
     "rhythm": r"tempo|bpm|rhythm\w*|groove|swing|shuffle|syncopat\w+|pulse|slow\w*|fast\w*|\d+/\d+|allegr\w+|andant\w+"
     r"|adagio|largo|lento|presto|vivace|moderato|rubato",
-    "harmony": r"chords?|harmon\w+|melod\w+|key|modulat\w+|major|minor|pentatonic|scale|cadences?|arpeggios?|dissonan\w+",
+    "harmony": r"chords?|harmon\w+|melod\w+|key|modulat\w+|major|minor|pentatonic|scale|cadences?|arpeggios?"
+    r"|dissonan\w+",
     "structure": r"intro|outro|verses?|chorus\w*|bridge|sections?|build\w*|drops?|climax|ending|fade\w*|bars?|form"
     r"|seconds?|minutes?|transitions?",
     "mood": r"mood|feel\w*|atmospher\w+|vibes?|energy|emotion\w*",
@@ -45,29 +59,48 @@ def has_content(text: str) -> bool:
     return any(word not in _GLUE and word not in _EMPTY for word in re.findall(_WORD, text.lower()))
 
 
+def is_tight(words: list[str]) -> bool:
+    """Whether these are words that describe, with no little word or sign among them."""
+    return bool(words) and all(re.fullmatch(r"[\w\x02'-]+", word) and word.lower() not in _GLUE for word in words)
+
+
+def awaits_noun(text: str) -> bool:
+    """Whether `text` breaks off at an adjective, as "driven by a hypnotic" does."""
+    last = pattern(rf"{_BEFORE_ADJECTIVE} ({_ADJECTIVE})\Z").search(text)
+    return last is not None and all(mention.entry.kind == "mood" for mention in styles.find(last[1]))
+
+
 def trim(text: str) -> str:
-    """`text` without the little words that tied it to its neighbours."""
-    text = text.strip(_EDGE_SIGNS)
+    """`text` without the little words and stray signs that tied it to its neighbours."""
+    text = _balanced(text).strip(_EDGE_SIGNS)
     if opening := pattern(_OPENING).match(text):
         text = text[opening.end() :]
     words = text.split()
     first = next((place for place in range(len(words)) if not _is_loose(words, place)), len(words))
-    while len(words) > first and words[-1].lower() in _GLUE and not _is_note(words[-1]):
+    while len(words) > first and words[-1].lower() in _DANGLING and words[-1] != "A":
         words.pop()
-    text = " ".join(words[first:]).strip(_EDGE_SIGNS.replace("#", ""))
-    return text.strip('"') if text.count('"') == 1 else text
+    return _balanced(" ".join(words[first:])).strip(_EDGE_SIGNS.replace("#", ""))
+
+
+def _balanced(text: str) -> str:
+    """Close a bracket that the cut left open, and drop other halves of pairs."""
+    text = text.strip().rstrip("([ ")
+    if text.count('"') % 2:
+        text = text.replace('"', "")
+    unclosed = text.count("(") - text.count(")")
+    return text.replace(")", "") if unclosed < 0 else text + ")" * min(unclosed, 1)
 
 
 def _is_loose(words: list[str], place: int) -> bool:
-    word = words[place].lower()
-    if word in _KEPT_IN_FRONT:
+    word, following = words[place].lower(), " ".join(words[place + 1 : place + 2]).lower()
+    # Without its article, "a minor miracle" would read as a key, and "A minor pentatonic" lose its own.
+    if (
+        word in _KEPT_IN_FRONT
+        or (word == "a" and following in ("major", "minor", "cappella"))
+        or f"{word} {following}" in ("as if", "at least", "at most", "at first")
+    ):
         return False
-    scale = words[place] == "A" and " ".join(words[place + 2 : place + 3]).lower() in ("pentatonic", "minor", "chord")
-    return (word in _GLUE and not scale) or bool(re.fullmatch(r"\d[.)]", word))
-
-
-def _is_note(word: str) -> bool:
-    return word == "A"
+    return word in _GLUE or bool(re.fullmatch(r"\d[.)]", word))
 
 
 def wish_type(text: str) -> ItemType:

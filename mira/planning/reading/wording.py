@@ -10,8 +10,12 @@ _SPELLED_OUT = str.maketrans({"¾": "3/4", "½": " and a half", "…": "...", "\
 _PLAIN_SIGNS = str.maketrans("‐‑‒–−―♯♭’‘“”„«»、。⁄", '-----—#b\'\'""""",./')
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 
+_MARKUP = r'\A *\d{1,2}[.)] |\*\*|`|"(\w{1,30})"(?=:)'
+"""A list's numbers, Markdown's emphasis, and the quotes around a JSON key."""
 _QUOTED = r"""\"[^"\n]{1,200}"|(?<![\w'])'(?!\d0s|n')(?:[^'\n]|(?<=\w)'(?=\w)){1,120}'(?!\w)"""
-_VALUE_LABEL = r"\b(?:key|tempo|bpm|meter|metre|signature|form|structure|length|duration|instruments?|bars)\"?"
+_VALUE_LABEL = (
+    r"\b(?:key|tempo|bpm|meter|metre|signature|form|structure|length|duration|instruments?|bars|prompt|description)"
+)
 _NAME_CUE = (
     r"\b(?:(?:inspired|influenced) by|(?:style|vein|spirit|manner|aesthetic|reminiscent|cover|remix) of|similar to"
     r"|(?<!i )(?<!d )like|[aà] la|titled|entitled|called|named|title:|artist:|reference:|evok(?:e|es|ing)|emulat\w+"
@@ -25,6 +29,13 @@ _NAME = (
     r" in [A-G][#b]?(?:[- ](?:sharp|flat))?(?: [Mm](?:aj|in)or)?(?!\w))?)"
 )
 _NAMED = rf"{_NAME_CUE}(?P<name>{_NAME})|\buse (?P<reference>[^\n,.]{{1,60}}) as (?:the|a) (?:\w+ )?reference"
+_NUMBERED_NAME = r"(?-i:\b\d{1,3} [A-Z][a-z]+ (?:of|to) [A-Z][a-z]+)(?=[- ](?:vibe|style|like|esque|inspired|type))"
+_LYRICS = r"\blyrics:\s(?P<lyrics>(?:[^\s,]+ ){3}[^\n]+)"
+_FOREIGN_WORDS = (
+    r"\b(?:(?P<sure>ohne|senza|zonder|avec|keine?n?|pas de"
+    r"|(?:sin|sem|sans)(?= (?:piano|bater|batter|vo[czi]|guitarr|guitare)))"
+    r"|une?|una|uma|eine?|een|und|pour|para|con|com|mit|met|der|das|les|los|del|muy|que|et|en|de|y|di|per)\b(?!-)"
+)
 _ADDRESS = r"\bhttps?://[^\s]*[^\s,.;)]"
 
 _CHORD = r"[A-G][#b]?(?:maj|min|dim|aug|m|M| (?:major|minor))?(?:sus|add)?\d{0,2}(?:\(\w{1,6}\))?(?:/[A-G][#b]?)?"
@@ -34,16 +45,21 @@ _CHORDS = rf"(?<![\w#/])(?-i:{_CHORD}(?P<gap> ?(?:->|[-|>→]) ?|, ?| ){_CHORD}(
 def tidy(request: str) -> str:
     """The request as items will quote it: one space between words, and nothing invisible."""
     lines = unicodedata.normalize("NFC", request).translate(_SPELLED_OUT).splitlines()
+    lines = [re.sub(_MARKUP, r"\1", line) for line in lines]
     visible = ("".join(" " if unicodedata.category(sign) in ("Cc", "Cs") else sign for sign in line) for line in lines)
-    return "\n".join(" ".join(words) for line in visible if (words := line.split()))
+    text = "\n".join(" ".join(words) for line in visible if (words := line.split()))
+    # A full stop inside closing quotes ends the sentence, not the title.
+    return re.sub(r'([.,])(["”])(?!\S)', r"\2\1", text)
 
 
 def plain(text: str) -> str:
     """Tidy text as scanners see it: the same length, in ASCII signs, with titles and artists covered."""
     text = text.translate(_FULL_WIDTH).translate(_PLAIN_SIGNS)
-    text = re.sub(r"(?<=\d)—(?=\d)", "-", text).replace("*", " ").replace("`", " ")
+    text = re.sub(r"(?<=\d)—(?=\d)", "-", text).replace("*", " ").replace("_", " ")
     text = cover(text, [*_titles(text), *(match.span() for match in pattern(_ADDRESS).finditer(text))], NAME)
-    names = [match.span("name" if match["name"] else "reference") for match in pattern(_NAMED).finditer(text)]
+    names = [
+        match.span(match.lastgroup or 0) for match in pattern(f"{_NAMED}|{_NUMBERED_NAME}|{_LYRICS}").finditer(text)
+    ]
     return cover(text, names, NAME)
 
 
@@ -54,6 +70,16 @@ def chord_lists(text: str) -> list[tuple[int, int]]:
         for match in pattern(_CHORDS).finditer(text)
         if match["more"] or match["gap"].strip() not in ("", ",") or preceded(match, r"\bchords?:? ")
     ]
+
+
+def is_foreign(sentence: str) -> bool:
+    """Whether a sentence is in a language other than English, whose "without" would go unseen."""
+    letters = [sign for sign in sentence if sign.isalpha()]
+    if 4 * sum(sign > "\u036f" for sign in letters) > len(letters):
+        return True
+    words = list(pattern(_FOREIGN_WORDS).finditer(sentence))
+    english = pattern(r"\b(?:the|and|with|for|of)\b").search(sentence)
+    return any(word["sure"] for word in words) or (len({word[0].lower() for word in words}) > 1 and not english)
 
 
 def _titles(text: str) -> Iterator[tuple[int, int]]:
