@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
-from itertools import permutations
+from itertools import pairwise, permutations
 
 from mira.backends.composer.events import Event, Stroke, strokes
 from mira.backends.composer.frame import Frame
-from mira.backends.composer.grooves import HELD, Pattern
+from mira.backends.composer.grooves import HELD, WALK, Pattern
 from mira.backends.composer.harmony import Chord, chord_at
 from mira.backends.composer.measures import Measure
 from mira.lexicon.instruments import InstrumentEntry
@@ -17,49 +17,45 @@ Part = list[tuple[Event, ...]]
 
 _LOWEST_CLEAR_CHORD = 48
 _LOWEST_ROOT = 33
-_LAST_ROOT = Pattern("r-------", "r-----", "r-----")
 
 
 def chords(frame: Frame, measures: Sequence[Measure], instrument: InstrumentEntry, *, over_bass: bool) -> Part:
-    """Close chords under the tune. With no bass below them they stand on their roots."""
+    """Close chords under the tune. With no bass below them they lie lower, and stand on their roots."""
     floor = max(instrument.low, _LOWEST_CLEAR_CHORD - 5 * (not over_bass))
-    top = min(max(frame.low + 3, floor + 14), floor + 22, instrument.high)
+    top = min(max(frame.low + 3 * over_bass, floor + 14), floor + 22, instrument.high)
     part: Part = []
     voicing: tuple[int, ...] = ()
     for measure in measures:
-        pattern = HELD if measure.stops or frame.plainness > 0.8 else frame.groove.chords[measure.intensity == 2]
-        voicings = {}
-        for change in measure.changes:
-            tones = change.chord.tones
-            voicing = _voicing(tones, voicing, range(floor, instrument.high + 1), top, on_root=not over_bass)
-            voicings[change.chord] = voicing
-        part.append(
-            tuple(
-                Event(
-                    stroke.place,
-                    stroke.quarters,
-                    _struck(voicings[chord_at(measure.changes, stroke.place)], stroke, instrument),
-                )
-                for stroke in _strokes(frame, measure, pattern) or _strokes(frame, measure, HELD)
-            )
-        )
+        pattern = HELD if frame.plainness > 0.8 else frame.groove.chords[measure.intensity == 2]
+        events: list[Event] = []
+        sounded = None
+        for stroke in _strokes(frame, measure, pattern, "x"):
+            chord, sign = chord_at(measure.changes, stroke.place), stroke.sign
+            if chord != sounded:
+                voicing = _voicing(chord.tones, voicing, range(floor, instrument.high + 1), top, on_root=not over_bass)
+                sign = "1" if sign.isdigit() else sign
+            events.append(Event(stroke.place, stroke.quarters, _struck(voicing, sign, top, instrument)))
+            sounded = chord
+        part.append(tuple(events))
     return part
 
 
-def bass(frame: Frame, measures: Sequence[Measure], instrument: InstrumentEntry) -> Part:
+def bass(frame: Frame, measures: Sequence[Measure], instrument: InstrumentEntry, *, under_chords: bool) -> Part:
+    """The groove's bass line. With no chords above it, it walks through them instead."""
     floor = max(min(_LOWEST_ROOT, instrument.high - 12), instrument.low)
+    patterns = frame.groove.bass if under_chords else (WALK, WALK)
     part: Part = []
+    pitch = floor
     for measure, following in zip(measures, (*measures[1:], measures[0]), strict=True):
-        pattern = _LAST_ROOT if measure.stops else frame.groove.bass[measure.intensity == 2]
         events: list[Event] = []
         sounded = None
-        for stroke in _strokes(frame, measure, pattern):
+        for stroke in _strokes(frame, measure, patterns[measure.intensity > 0], "r"):
             chord = chord_at(measure.changes, stroke.place)
             # A new chord is heard from its root, wherever the pattern has got to.
             sign = stroke.sign if chord == sounded else "r"
             if sign == "a" and stroke.place + stroke.quarters < frame.meter.quarters:
                 sign = "f"
-            pitch = _bass_note(sign, chord, following.changes[0].chord, floor)
+            pitch = _bass_note(sign, chord, following.changes[0].chord, floor, before=pitch)
             events.append(Event(stroke.place, stroke.quarters, (_fold(pitch, instrument),)))
             sounded = chord
         part.append(tuple(events))
@@ -77,7 +73,7 @@ def line(frame: Frame, measures: Sequence[Measure], instrument: InstrumentEntry,
             part.append(tuple(replace(event, pitches=(event.pitches[0] + shift,)) for event in measure.melody))
             continue
         events = []
-        for stroke in _strokes(frame, measure, HELD):
+        for stroke in _strokes(frame, measure, HELD, "x"):
             tune = [event.pitches[0] for event in measure.melody if event.place <= stroke.place][-1]
             pitch = _inner_note(chord_at(measure.changes, stroke.place), instrument, tune, pitch, centre)
             events.append(Event(stroke.place, stroke.quarters, (pitch,)))
@@ -85,10 +81,15 @@ def line(frame: Frame, measures: Sequence[Measure], instrument: InstrumentEntry,
     return part
 
 
-def _strokes(frame: Frame, measure: Measure, pattern: Pattern) -> tuple[Stroke, ...]:
+def _strokes(frame: Frame, measure: Measure, pattern: Pattern, held: str) -> tuple[Stroke, ...]:
+    """The pattern's strokes, or one `held` sign in the last bar and in a bar too short to reach its first stroke."""
     changes = measure.changes
     change = changes[-1].place if changes[-1].chord != changes[0].chord else Fraction(0)
-    return strokes(pattern, frame.meter, frame.tempo.quarters_per_minute, change)
+    found = strokes(pattern, frame.meter, frame.tempo.quarters_per_minute, change)
+    if found and not measure.stops:
+        return found
+    spans = pairwise(sorted({Fraction(0), change, frame.meter.quarters}))
+    return tuple(Stroke(start, end - start, held) for start, end in spans)
 
 
 @lru_cache(maxsize=4096)
@@ -109,30 +110,32 @@ def _voicing(
     def cost(voicing: tuple[int, ...]) -> float:
         motion = sum(abs(pitch - other) for pitch, other in zip(voicing, before, strict=False))
         parallel = bool(before) and voicing[2] - voicing[0] == before[2] - before[0] == 7 and voicing != before
-        spread = 10 * (voicing[2] - voicing[0] > 12) + 100 * (voicing[2] not in room)
+        spread = 30 * (voicing[2] - voicing[0] > 12) + 100 * (voicing[2] not in room)
         return motion + abs(voicing[2] - top + 2) + 2 * max(0, voicing[2] - top) + 6 * parallel + spread
 
     return min(candidates, key=cost)
 
 
-def _struck(voicing: tuple[int, ...], stroke: Stroke, instrument: InstrumentEntry) -> tuple[int, ...]:
-    if stroke.sign == "x":
+def _struck(voicing: tuple[int, ...], sign: str, top: int, instrument: InstrumentEntry) -> tuple[int, ...]:
+    if sign == "x":
         pitches = voicing if instrument.polyphonic else voicing[1:2]
     else:
-        pitches = ((*voicing, voicing[0] + 12)[int(stroke.sign) - 1],)
+        # A broken chord turns back before it runs into the tune.
+        octave = voicing[0] + 12 if voicing[0] + 12 <= top + 2 else voicing[1]
+        pitches = ((*voicing, octave)[int(sign) - 1],)
     return tuple(sorted(_fold(pitch, instrument) for pitch in pitches))
 
 
-def _bass_note(sign: str, chord: Chord, following: Chord, floor: int) -> int:
+def _bass_note(sign: str, chord: Chord, following: Chord, floor: int, *, before: int) -> int:
     root = floor + (chord.tones[0] - floor) % 12
-    fifth = root + (chord.tones[2] - root) % 12
-    if sign == "a" and following.tones[0] != chord.tones[0]:
+    third, fifth = (root + (tone - root) % 12 for tone in chord.tones[1:3])
+    if sign == "a":
         goal = floor + (following.tones[0] - floor) % 12
         beside = [pitch for pitch in (goal - 1, goal + 1, goal - 2, goal + 2) if pitch % 12 in chord.scale]
-        return min(beside, key=lambda pitch: abs(pitch - root) + 3 * (pitch == root), default=root)
-    if sign == "t" or sign == "a":
-        return root + (chord.tones[1] - root) % 12
-    return {"r": root, "o": root + 12, "f": fifth if fifth < floor + 14 else fifth - 12}[sign]
+        return min(beside, key=lambda pitch: abs(pitch - before) + 12 * (pitch == before), default=fifth)
+    if fifth >= floor + 14 and before != third:
+        fifth -= 12
+    return {"r": root, "t": third, "f": fifth, "o": root + 12}[sign]
 
 
 def _inner_note(chord: Chord, instrument: InstrumentEntry, tune: int, before: int, centre: int) -> int:

@@ -18,7 +18,7 @@ _VOLUMES = {"lead": 112, "chords": 76, "bass": 88, "line": 74, "colour": 66}
 _DRUM_VOLUME = 80
 _PANS = {"lead": 64, "chords": 46, "bass": 64}
 _SEATS = (88, 36, 100, 26, 76, 54)
-_LOWEST_MEAN_IN_TREBLE = 60
+_LOWEST_MEAN_IN_TREBLE = 61
 
 
 def arrange(frame: Frame, measures: Sequence[Measure], band: Band, rng: Random) -> tuple[Voice, ...]:
@@ -48,14 +48,14 @@ def arrange(frame: Frame, measures: Sequence[Measure], band: Band, rng: Random) 
 
 
 def _part(frame: Frame, measures: Sequence[Measure], band: Band, player: Player, seat: int) -> Part:
+    jobs = {other.job for other in band.players}
     match player.job:
         case "lead":
             return [measure.melody for measure in measures]
         case "chords":
-            over_bass = any(other.job == "bass" for other in band.players)
-            return accompaniment.chords(frame, measures, player.instrument, over_bass=over_bass)
+            return accompaniment.chords(frame, measures, player.instrument, over_bass="bass" in jobs)
         case "bass":
-            return accompaniment.bass(frame, measures, player.instrument)
+            return accompaniment.bass(frame, measures, player.instrument, under_chords="chords" in jobs)
         case "line":
             return accompaniment.line(frame, measures, player.instrument, seat=seat)
         case "colour":
@@ -68,7 +68,7 @@ def _bars(frame: Frame, measures: Sequence[Measure], part: Part, *, lead: bool, 
     marked = None
     for measure, events in zip(measures, part, strict=True):
         # Stated note lengths must be seen as well as heard, so such a tune's notes are not split.
-        whole = bool(frame.lengths) and (lead or any(event.quarters.denominator % 3 == 0 for event in events))
+        whole = bool(frame.lengths) and (lead or any(event.quarters.denominator.bit_count() > 1 for event in events))
         notes = list(notate(frame, events, measure.changes, whole=whole, symbols=lead and symbols))
         first = next((place for place, note in enumerate(notes) if note.pitches), None)
         if first is not None and measure.intensity != marked:

@@ -22,7 +22,7 @@ class Pattern:
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Groove:
     chords: tuple[Pattern, Pattern]
-    """For quiet sections, then for full ones. So too `bass`."""
+    """For quieter sections, then for the fullest. The bass moves on to its second pattern one level sooner."""
     bass: tuple[Pattern, Pattern]
     drums: Kit
     """What a drummer plays. Quiet sections leave out the last of the kit."""
@@ -32,6 +32,8 @@ class Groove:
     sevenths: bool = False
     syncopation: float = 0.0
     """The weight of the melody's off-beat figures, where 1 is that of its plain ones."""
+    running: float = 1.0
+    """The weight of figures of equal notes, of which jigs and reels are made."""
     notes_per_second: float = 2.6
     """The melody's pace at a moderate tempo."""
 
@@ -59,7 +61,7 @@ _TWO_FEEL = Pattern("r---f---", "r-----", "r--f--")
 _OOM = Pattern("r-..f-..", "r-....", "r--f--")
 _DOTTED = Pattern("r--rr---", "r--rf-", "r-rf--")
 _DRIVE = Pattern("rrrrrrra", "rrrrra", "r-rr-a")
-_WALK = Pattern("r-t-f-a-", "r-f-a-", "r-tf-a")
+WALK = Pattern("r-t-f-a-", "r-f-a-", "r-tf-a")
 _OCTAVES = Pattern("rorororo", "rororo", "r-or-o")
 _TUMBAO = Pattern("r--ff--r", "r--ff-", "r-ff-r")
 _RIFF = Pattern("r-.r..o-..r-f-a-", "r-.r..o-f-a-", "r.of.a")
@@ -107,7 +109,8 @@ GROOVES = {
         drums=_HAND,
         drummed=False,
         harmony="common",
-        notes_per_second=3.7,
+        running=3.0,
+        notes_per_second=3.5,
     ),
     "waltz": Groove(chords=(_BACKBEAT, _BACKBEAT), bass=(_OOM, _OOM), drums=_SOFT, drummed=False, harmony="common"),
     "march": Groove(chords=(_BACKBEAT, _OFFBEAT), bass=(_OOM, _OOM), drums=_PARADE, harmony="common"),
@@ -131,7 +134,7 @@ GROOVES = {
     ),
     "jazz": Groove(
         chords=(_CHARLESTON, _PUSHED),
-        bass=(_TWO_FEEL, _WALK),
+        bass=(_TWO_FEEL, WALK),
         drums=((RIDE, _RIDE), (PEDAL, _TWO_FOUR), (KICK, _ONE)),
         harmony="jazz",
         sevenths=True,
@@ -139,7 +142,7 @@ GROOVES = {
     ),
     "blues": Groove(
         chords=(_CHARLESTON, _BEATS),
-        bass=(_WALK, _WALK),
+        bass=(WALK, WALK),
         drums=((HAT, _RIDE), (SNARE, _TWO_FOUR), (KICK, _ONE_THREE)),
         harmony="blues",
         sevenths=True,

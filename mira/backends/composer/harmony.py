@@ -144,7 +144,8 @@ def _chord(frame: Frame, degree: int) -> Chord:
     if mode == "minor" and degree == 5 and frame.groove.harmony != "blues":
         scale[6] = (scale[6] + 1) % 12
     seventh = frame.groove.sevenths and frame.plainness <= 0.3
-    if seventh and frame.groove.harmony == "blues" and degree in (1, 4, 5):
+    if seventh and frame.groove.harmony == "blues" and mode in ("major", "mixolydian") and degree in (1, 4, 5):
+        scale[6] = scale[6] if degree == 5 else (scale[0] + 10) % 12
         scale[(root + 6) % 7] = (scale[root] + 10) % 12
     return Chord(tuple(scale[(root + step) % 7] for step in (0, 2, 4, 6)[: 3 + seventh]), tuple(scale))
 

@@ -15,11 +15,15 @@ from mira.backends.composer.frame import Frame
 from mira.backends.composer.harmony import Chord
 from mira.music.pitch import LETTERS
 
+Role = Literal["plain", "peak", "approach", "open", "closed"]
+
 _SURVIVORS = 12
 _BEAM = 4.5
 # By semitones. Steps are free; tritones, sevenths and anything past the octave are not sung.
 _INTERVAL_COSTS = (0.9, 0.0, 0.0, 0.2, 0.2, 0.35, 5.0, 0.6, 1.0, 1.0, 5.0, 7.0, 3.0)
 _UNSUNG = 12.0
+# How strongly a note is drawn to the contour.
+_PULLS = {"plain": 0.016, "peak": 0.25, "approach": 0.09, "open": 0.08, "closed": 0.03}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -33,7 +37,7 @@ class Slot:
     """Where the phrase's contour passes, as a MIDI number."""
     ceiling: float
     """Higher notes would take from the high point."""
-    role: Literal["plain", "peak", "open", "closed"] = "plain"
+    role: Role = "plain"
     move: int | None = None
     """The scale steps by which its figure would reach it."""
     echo: int | None = None
@@ -44,11 +48,12 @@ class Slot:
 
 @dataclass(frozen=True, slots=True)
 class Ends:
-    """The pitches on which a phrase may start and stop, and the note before it."""
+    """The pitches on which a phrase may start and stop, and the notes on either side where they are known."""
 
     first: Collection[int]
     last: Collection[int]
     before: int | None
+    after: int | None
 
 
 class _Path(NamedTuple):
@@ -125,7 +130,7 @@ def _reachable(ladder: list[int], count: int, ends: Ends, leap: int) -> list[lis
 
 def _note_cost(frame: Frame, slot: Slot, pitch: int) -> float:
     tone, chord, scale = pitch % 12, slot.chord, frame.key.scale
-    cost = (0.25 if slot.role == "peak" else 0.016) * (pitch - slot.height) ** 2 + 0.6 * max(0, pitch - slot.ceiling)
+    cost = _PULLS[slot.role] * (pitch - slot.height) ** 2 + 0.6 * max(0, pitch - slot.ceiling)
     if tone not in chord.scale:
         cost += 0.9 if frame.leap == 1 else 8
     if tone not in chord.tones:
@@ -133,6 +138,8 @@ def _note_cost(frame: Frame, slot: Slot, pitch: int) -> float:
         cost += slot.weight * (4.2 if (tone - 1) % 12 in chord.tones else 3.0)
     elif tone in chord.tones[3:]:
         cost += slot.weight
+    elif tone == chord.tones[0] and slot.weight == 1 and slot.role != "closed":
+        cost += 0.6  # The bass has the root, and bar after bar that would be octaves.
     if slot.quote is not None and pitch != slot.quote:
         cost += 2.5
     if slot.role == "closed" and tone != scale[0]:

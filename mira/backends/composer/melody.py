@@ -36,6 +36,7 @@ def write_themes(frame: Frame, sections: list[Section], rng: Random) -> dict[Phr
                 if phrase.cadence != "final" or pitch == frame.last
             ],
             before=themes[order[place - 1]].pitches[-1] if place else None,
+            after=max(later, default=None),
         )
         if not (theme := _draft(frame, writer, phrase, ends, themes, repeats=(phrase, phrase) in joins)):
             return None

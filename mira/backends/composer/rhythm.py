@@ -91,6 +91,8 @@ class Rhythms:
         for figure in _FIGURES[group.pulses]:
             rhythm = tuple(length * group.pulse for length in figure.pulses)
             weight = figure.weight * (frame.groove.syncopation * (group.pulse >= 1) if figure.syncopated else 1)
+            if len(rhythm) > 2 and len(set(rhythm)) == 1:
+                weight *= frame.groove.running
             if frame.lengths:
                 usable = all(length in frame.lengths.allowed for length in rhythm)
             else:

@@ -27,7 +27,9 @@ def settle(wishes: Wishes, controls: Controls, band: Band, rng: Random, *, plain
     playable = range(lead.low, lead.high + 1) if lead else range(60, 85)
     room = _room(controls, playable, plainness)
     centre = min(((playable[0] + playable[-1]) // 2 + _SINGING_HEIGHT) // 2, playable[-1] - _COMPASS // 2)
-    key = _key(wishes, controls, room, rng, plainness)
+    if lead and lead.role == "chords":
+        centre = playable[-1] - _COMPASS // 2  # Leave room for the other hand.
+    key = _key(wishes, controls, room, rng, plainness) if lead else Tonality()
     turns_around = bool(controls.loop and not controls.final and timing.bars > 1 and plainness < 0.5)
     last = _last(controls, key, room, centre, turns_around=turns_around)
     low = min(max(centre - _COMPASS // 2, last - 7), last - 2)

@@ -8,7 +8,7 @@ from random import Random
 from mira.backends.composer.form import Phrase
 from mira.backends.composer.frame import Frame
 from mira.backends.composer.harmony import Progression, chord_at, progression, quoted_bars
-from mira.backends.composer.line import Ends, Slot, sing
+from mira.backends.composer.line import Ends, Role, Slot, sing
 from mira.backends.composer.metre import accent
 from mira.backends.composer.rhythm import Rhythm, Rhythms
 
@@ -78,7 +78,7 @@ class ThemeWriter:
         chords = progression(self._frame, phrase, model.chords if model else None, self._rng)
         design = (self._rng.choice(_DESIGNS) * phrase.bars)[: phrase.bars - 1] + "."
         rhythm = self._rhythm(phrase, model, design)
-        slots = self._slots(phrase, model, design, rhythm, chords)
+        slots = self._slots(phrase, model, _echoes(design, rhythm), rhythm, chords, self._contour(phrase, ends))
         pitches = sing(self._frame, slots, ends, self._rng, noise=noise)
         return Theme(rhythm, pitches, chords) if pitches else None
 
@@ -105,9 +105,15 @@ class ThemeWriter:
         return rhythm
 
     def _slots(
-        self, phrase: Phrase, model: Theme | None, design: str, rhythm: tuple[Rhythm, ...], chords: Progression
+        self,
+        phrase: Phrase,
+        model: Theme | None,
+        echoes: dict[int, int],
+        rhythm: tuple[Rhythm, ...],
+        chords: Progression,
+        contour: _Contour,
     ) -> list[Slot]:
-        meter, contour = self._frame.meter, self._contour(phrase)
+        meter = self._frame.meter
         lengths = [length for bar in rhythm for length in bar]
         *onsets, total = accumulate(lengths, initial=Fraction(0))
         places = [divmod(onset, meter.quarters) for onset in onsets]
@@ -118,22 +124,23 @@ class ThemeWriter:
         progress = [float(onset / total) for onset in onsets]
         peak = min(range(len(lengths)), key=lambda note: abs(progress[note] - contour.crest) - 0.12 * weights[note])
         # A line climbs no higher than it can come down from, mostly by step.
-        contour = replace(contour, top=min(contour.top, contour.end + 2.2 * (len(lengths) - peak)))
+        descent = max(1, sum(onset <= total - meter.quarters for onset in onsets[peak:]))
+        contour = replace(contour, top=min(contour.top, contour.end + 2 + 2 * descent))
         quotes = self._quotes(phrase, model, rhythm)
-        echoes = {} if model else _echoes(design, rhythm)
         moves = [move for _ in range(0, len(lengths), 3) for move in self._rng.choice(_GESTURES)]
-        closes = phrase.cadence != "open"
+        last = len(lengths) - 1
+        roles: dict[int, Role] = {peak: "peak"}
+        roles |= {last: "open"} if phrase.cadence == "open" else {last - 1: "approach", last: "closed"}
+        heights = {peak: contour.top, last - 1: contour.end + 1, last: contour.end} | quotes
         return [
             Slot(
                 chord=chord_at(chords[bar], place),
                 weight=weights[note],
-                height=quotes.get(note) or (contour.top if note == peak else contour.height(progress[note])),
+                height=heights.get(note) or contour.height(progress[note]),
                 ceiling=quotes.get(note) or contour.top + 1,
-                role=("closed" if closes else "open")
-                if note == len(lengths) - 1
-                else ("peak" if note == peak else "plain"),
-                move=moves[note - 1] if note not in quotes and note < len(lengths) - 2 else None,
-                echo=echoes.get(note),
+                role=roles.get(note, "plain"),
+                move=moves[note - 1] if note not in quotes and note < last - 1 else None,
+                echo=None if model else echoes.get(note),
                 quote=quotes.get(note),
             )
             for note, (bar, place) in enumerate(places)
@@ -147,14 +154,15 @@ class ThemeWriter:
         bars -= bars > 1 and self._rng.random() < 0.5
         return dict(enumerate(model.pitches[: sum(map(len, rhythm[:bars]))]))
 
-    def _contour(self, phrase: Phrase) -> _Contour:
+    def _contour(self, phrase: Phrase, ends: Ends) -> _Contour:
         """The opening stays low, so that the contrasting phrases hold the piece's high point."""
         frame, rng = self._frame, self._rng
         span = frame.high - frame.low
         opening = phrase.letter in "ACEG" and (phrase.place == 0 or phrase.model is not None)
         top = rng.uniform(0.65, 0.8) if opening and frame.bars > 8 * (phrase.place > 0) + 4 else 0.97
         start = rng.uniform(0.15, 0.55) if opening else rng.uniform(0.45, 0.75)
-        end = frame.low + span * rng.uniform(0.3, 0.55) if phrase.cadence == "open" else frame.last
+        # A question stops near where its answer will start, which is most often where it started itself.
+        end = (ends.after or frame.low + span * start) + 1 if phrase.cadence == "open" else frame.last
         crest = rng.uniform(0.5, 0.6) if phrase.model else rng.uniform(0.25, 0.65)
         return _Contour(frame.low + span * start, frame.low + span * top, end, crest)
 

@@ -49,6 +49,9 @@ class Wishes:
         found = styles.wanted(text)
         energy = _first((style.energy for style in found), 0.45)
         groove = _first((style.groove for style in found), "pop" if energy > 0.55 else "classical")
+        forces = _forces(text, in_a_band=any(style.kind == "genre" for style in found) and GROOVES[groove].drummed)
+        if forces == "percussion" and not GROOVES[groove].drummed:
+            groove = "latin"
         featured = (
             mention.entry.name
             for mention in instruments.find(text)
@@ -62,7 +65,7 @@ class Wishes:
             meter=_first((style.meter for style in found), "4/4"),
             energy=energy,
             swing=groove in ("jazz", "blues") and any(style.swing for style in found),
-            forces=_forces(text, in_a_band=any(style.kind == "genre" for style in found) and GROOVES[groove].drummed),
+            forces=forces,
             featured=next(featured, None),
             lead=tuple(name for style in found for name in style.lead),
             chords=tuple(name for style in found for name in style.chords),
@@ -75,7 +78,7 @@ def _first(values: Iterable[Value | None], default: Value) -> Value:
 
 
 def _name(style: styles.Style) -> str:
-    return style.name if "meter" in style.defining else f"{style.name} piece"
+    return style.name if style.meter and style.kind == "genre" else f"{style.name} piece"
 
 
 def _forces(text: str, *, in_a_band: bool) -> Forces:
