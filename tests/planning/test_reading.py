@@ -76,6 +76,7 @@ def test_items_come_in_the_order_of_the_request_with_their_types():
         ("starts at 90 BPM and speeds up to 120", ["starts at 90 BPM and speeds up to 120"]),
         ("for flute, oboe or clarinet", ["for flute, oboe or clarinet"]),
         ("in D major, modulates to G", ["modulates to G"]),
+        ("contour: start on 1, +M2, -m2", ["contour: start on 1, +M2, -m2"]),
         ("ends on the tonic", ["ends on the tonic"]),
         ('like "So What." Slow.', ['like "So What"', "Slow"]),
         ("1. Key: D minor\n2. Mood: sad\n3. Instruments: piano, cello", ["Mood: sad"]),
@@ -100,6 +101,7 @@ def test_what_no_check_covers_is_kept_as_wishes(request_text, expected):
         ("not in a minor key", ["not in a minor key"]),
         ("piano without pedal", ["without pedal"]),
         ("not sad, playful", ["not sad"]),
+        ("Intro: no drums. Verse: a light groove with no swing.", ["Intro: no drums"]),
     ],
 )
 def test_a_negative_wish_keeps_its_negation(request_text, expected):

@@ -90,9 +90,13 @@ def _read(scan: Scan, phrase: Phrase, findings: list[Finding]) -> Reading:
     if phrase.foreign:
         return Reading(phrase, tuple(f for f in findings if f.kind in ("tempo", "meter", "loudness")), negative=False)
     if phrase.partial:
+        # A section's description is not a negative wish for having a "no" somewhere in it.
+        negative = bool(pattern(rf"(?:\A|: ?|,)(?: ?\w+ly)? ?{NEGATION}").search(",".join(words.split(",")[:2])))
         # The last note is the last note, whatever comes before it.
         ending = not pattern(r"\b(?:verse|chorus|section|phrase|part|half|intro|bridge)").search(words)
-        return Reading(phrase, tuple(f for f in findings if f.kind == "final" and ending and not negative), negative)
+        return Reading(
+            phrase, tuple(f for f in findings if f.kind == "final" and ending and negation is None), negative
+        )
     if pattern(_OPTIONAL).search(words) and negation is None:
         findings = [finding for finding in findings if scan.shape[finding.start] != INSTRUMENT]
     hedged = pattern(r"\b(?:almost|virtually|nearly|little (?:or|to)) no\b").search(words)

@@ -118,6 +118,7 @@ def _instruments(shape: str) -> list[Finding]:
                 start, name = found.pop().start, other if instruments.covers(name, other) else name
         # "Zither" and "808" say more than the nearest name that can be checked.
         words = shape[start : mention.end]
-        same = name == "vocals" or name.rstrip("s") in words.lower().replace("-", " ") or name in words.lower()
+        own, usual = (text.lower().replace("-", " ").rstrip("s") for text in (words, name))
+        same = name == "vocals" or usual in own or own in usual
         found.append(Finding(start, mention.end, "instrument", {"name": name}, label=None if same else f"with {words}"))
     return found

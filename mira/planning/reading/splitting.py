@@ -152,6 +152,9 @@ def _completes(shape: str, before: Phrase, clause: Phrase) -> bool:
     left = shape[max(before.start, before.end - _CONTEXT_CHARACTERS) : before.end]
     if clause.has(shape, rf"\A ?{_ANSWER} ?\Z") and clause.joint in (":", "-", "("):
         return True
+    if clause.has(shape, r"\A ?[+-][MP]\d\Z"):
+        # The next interval of a contour, such as "+M2, -P5".
+        return True
     if clause.joint == ":":
         return bool(pattern(r"\A ?(?:[\w'-]+ ?){1,3}+\Z").match(left)) and not replace(before, end=clause.end).has(
             shape, NEGATION

@@ -123,6 +123,8 @@ def _is_the_note_a(match: re.Match[str]) -> bool:
     """Whether "a minor" names a key, or begins "a minor character" or "a minor key"."""
     if match["label"] or match["form"] or match[0][1] != " ":
         return True
+    if match["noun"] and preceded(match, OPENS) and match["noun"].lower().endswith("key"):
+        return False
     # Mid-sentence, only a note has a capital. A Title In Capitals tells nothing.
     if (
         match["note"] == "A"
