@@ -2,11 +2,12 @@
 
 import random
 from collections.abc import Callable, Sequence
+from itertools import islice
 from pathlib import Path
 from time import process_time
 
 from mira.core.checks import Check, Final, Key, Leap, Length, Meter, Range, Rhythm, Structure
-from mira.music.abc import read
+from mira.music.abc import AbcError, read
 from mira.verifiers.notation import judge_checks
 
 _TUNES = 40
@@ -18,8 +19,9 @@ def measure() -> dict[str, float]:
     import music21
 
     books = sorted((Path(music21.__file__).parent / "corpus" / "ryansMammoth").glob("*.abc"))
-    sample = random.Random(_SEED).sample(books, _TUNES + 1)
-    texts = [path.read_text(encoding="utf-8", errors="replace") for path in sample]
+    random.Random(_SEED).shuffle(books)
+    every_text = (path.read_text(encoding="utf-8", errors="replace") for path in books)
+    texts = list(islice(filter(_is_readable, every_text), _TUNES + 1))
     checks = {text: _checks_for(text) for text in texts}
     mira_s = _seconds_each(lambda text: judge_checks(read(text), checks[text]), texts)
     music21_s = _seconds_each(lambda text: music21.converter.parseData(text, format="abc").analyze("key"), texts)
@@ -28,6 +30,14 @@ def measure() -> dict[str, float]:
         "notation_ms_per_tune": 1000 * mira_s,
         "music21_ms_per_tune": 1000 * music21_s,
     }
+
+
+def _is_readable(text: str) -> bool:
+    try:
+        read(text)
+    except AbcError:
+        return False
+    return True
 
 
 def _checks_for(text: str) -> list[Check]:

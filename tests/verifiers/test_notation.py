@@ -202,3 +202,9 @@ def test_the_verifier_judges_a_file(tmp_path):
     path.write_text("no music")
     with pytest.raises(AbcError):
         verifier.judge({"abc": path}, [final])
+
+
+def test_tempo_and_duration_report_the_value_found():
+    tempo, duration = judge_checks(tune("C3|C3|", meter="6/8", tempo="1/4=90"), [Tempo(bpm=70), Duration(seconds=9)])
+    assert (tempo.observed, duration.observed) == (60, 4)
+    assert tempo.evidence == "marked 1/4=90, felt as 60 BPM, not 70 BPM"

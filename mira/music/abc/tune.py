@@ -156,6 +156,8 @@ class TuneDraft:
         match words:
             case ["propagate-accidentals", "not" | "octave" | "pitch" as reach]:
                 self._context.propagation = reach
+            case ["MIDI", "nobarlines" | "barlines" as barring]:
+                self._context.propagation = "not" if barring == "nobarlines" else "pitch"
             case ["octave", octaves]:
                 self._context.set_properties(fields.Properties(octave=fields.parse_integer(octaves, -8, 8)))
             case ["MIDI", "voice", *settings]:

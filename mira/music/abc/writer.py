@@ -15,7 +15,10 @@ _MAX_NAME_CHARACTERS = 120
 
 
 def write(score: Score) -> str:
-    """One tune, which `read` turns back into the same notes, marks and voices. The melody's tempo is for all."""
+    """One tune, which `read` turns back into the same notes, marks and voices.
+
+    The melody's tempo and parts hold for every voice. A score keeps no lyrics, jumps or backing to write.
+    """
     opening = next(iter(score.melody.bars), Bar((), None, None))
     lines = ["X:1", f"T:{escape(score.title)}", f"M:{opening.meter or 'none'}", f"L:{UNIT / 4}"]
     if opening.tempo:

@@ -72,9 +72,8 @@ def judge_tempo(score: Score, check: Tempo) -> Verdict:
         evidence = f"marked {mark.beat / 4}={mark.bpm:g}, felt as {felt_bpm:.4g} BPM"
     if len(spans) > 1:
         evidence += f" for {spans[mark, felt_bpm]} of {len(score.melody.bars)} bars"
-    if any(abs(bpm - check.bpm) <= check.slack + _EPSILON for bpm in (felt_bpm, mark.bpm)):
-        return Verdict.measured(True, evidence)
-    return Verdict.measured(False, f"{evidence}, not {check}")
+    passed = any(abs(bpm - check.bpm) <= check.slack + _EPSILON for bpm in (felt_bpm, mark.bpm))
+    return _observed(felt_bpm, passed, evidence if passed else f"{evidence}, not {check}")
 
 
 def judge_duration(score: Score, check: Duration) -> Verdict:
@@ -84,9 +83,12 @@ def judge_duration(score: Score, check: Duration) -> Verdict:
     if seconds is None:
         return Verdict.unchecked("a da capo or dal segno leaves the length open")
     evidence = f"plays for {round(seconds, 1):g} s"
-    if abs(seconds - check.seconds) <= check.slack + _EPSILON:
-        return Verdict.measured(True, evidence)
-    return Verdict.measured(False, f"{evidence}, not {check.seconds:g}")
+    passed = abs(seconds - check.seconds) <= check.slack + _EPSILON
+    return _observed(seconds, passed, evidence if passed else f"{evidence}, not {check.seconds:g}")
+
+
+def _observed(value: float, passed: bool, evidence: str) -> Verdict:
+    return Verdict.measured(passed, evidence).model_copy(update={"observed": value})
 
 
 def _filling(bar: Bar, meter: TimeSignature) -> str:

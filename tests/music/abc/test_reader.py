@@ -47,6 +47,7 @@ def test_cases(case):
         ("%%begintext\nbad\n\nface\n%%endtext\nC", [60], "1"),
         ("U:p=!pizz!\npC", [60], "1"),
         ("%%propagate-accidentals octave\n^C c C", [61, 72, 61], "1 1 1"),
+        ("%%MIDI nobarlines\n^C C", [61, 60], "1 1"),
         ("I:propagate-accidentals not\n^C C", [61, 60], "1 1"),
         ('"^caf\\"e"C "50%"D', [60, 62], "1 1"),
     ],
