@@ -22,9 +22,9 @@ _NEGATOR = (
 )
 _FILLER = (
     r"(?:a|an|the|any|anything|too|very|so|overly|at|all|of|that|be|being|it|make|want|use|add|sound|sounding|feel"
-    r"|like|more|much|really|big|heavy|typical|cheesy|get|getting|go|turn|into)"
+    r"|like|more|much|really|big|heavy|typical|cheesy|get|getting|go|turn|to|into)"
 )
-_NEGATION = re.compile(rf"{_NEGATOR}[\s:-]+(?:(?:[\w-]+,?\s+){{1,5}}or\s+)?(?:{_FILLER}\s+)*$", re.IGNORECASE)
+_NEGATION = re.compile(rf"{_NEGATOR}[\s:-]+(?:(?:[\w-]+,? ){{1,5}}or )?(?:{_FILLER}\s+)*$", re.IGNORECASE)
 _ALTERNATIVE = re.compile(rf"(?:\s\w+)?,?\s*(?:\bor\b|/)\s*(?:{_FILLER}\s+)*", re.IGNORECASE)
 _LIST_GOES_ON = re.compile(r"(?:,\s*[\w-]+(?: [\w-]+)?){0,6},?\s+or\b", re.IGNORECASE)
 _FREE_OF = re.compile(r"-free\b", re.IGNORECASE)
