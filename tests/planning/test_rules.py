@@ -130,3 +130,24 @@ def test_a_bad_rubric_names_its_fault(content, message):
     Path("rubric.json").write_text(content if isinstance(content, str) else json.dumps(content))
     with pytest.raises(InputError, match=message):
         load_rubric("rubric.json")
+
+
+@pytest.mark.parametrize(
+    ("request_", "lyrics", "message"),
+    [
+        ("a pop song with female vocals", None, "Pass them with --lyrics"),
+        ("a pop song", "la " * 20, "takes up to 50"),
+        ("a waltz, 2 minutes", None, "at most 60 seconds"),
+    ],
+)
+def test_a_backends_limits_are_named_before_spending(request_, lyrics, message):
+    backend = ScriptedBackend(sings=True, needs_lyrics=True, max_lyrics_characters=50, max_seconds=60)
+    with pytest.raises(InputError, match=message):
+        agent(backend).refine(request_, lyrics=lyrics)
+    assert backend.jobs == []
+
+
+@pytest.mark.parametrize(("request_", "seconds"), [("at most 30 seconds", 27), ("a 20-second seamless loop", 28)])
+def test_the_duration_asked_of_a_generator(request_, seconds):
+    plan = RulesPlanner().plan(Brief(request=request_), BackendInfo(name="b", controls={"duration"}))
+    assert plan.draft.controls.duration.seconds == seconds
