@@ -17,6 +17,7 @@ Part = list[tuple[Event, ...]]
 
 _LOWEST_CLEAR_CHORD = 48
 _LOWEST_ROOT = 33
+_SLOW_TO_SPEAK = ("synth pad", "choir")
 
 
 def chords(frame: Frame, measures: Sequence[Measure], instrument: InstrumentEntry, *, over_bass: bool) -> Part:
@@ -25,8 +26,9 @@ def chords(frame: Frame, measures: Sequence[Measure], instrument: InstrumentEntr
     top = min(max(frame.low + 3 * over_bass, floor + 14), floor + 22, instrument.high)
     part: Part = []
     voicing: tuple[int, ...] = ()
+    sustained = instrument.name in _SLOW_TO_SPEAK or frame.plainness > 0.8
     for measure in measures:
-        pattern = HELD if frame.plainness > 0.8 else frame.groove.chords[measure.intensity == 2]
+        pattern = HELD if sustained else frame.groove.chords[measure.intensity == 2]
         events: list[Event] = []
         sounded = None
         for stroke in _strokes(frame, measure, pattern, "x"):

@@ -6,6 +6,7 @@ from random import Random
 
 from mira.backends.composer import accompaniment
 from mira.backends.composer.accompaniment import Part
+from mira.backends.composer.balance import DRUM_VOLUME, volume
 from mira.backends.composer.band import Band, Player, sounding_name
 from mira.backends.composer.drums import drums
 from mira.backends.composer.frame import Frame
@@ -14,8 +15,6 @@ from mira.backends.composer.notate import notate
 from mira.music.score import Bar, Voice
 
 _DYNAMICS = ("mp", "mf", "f")
-_VOLUMES = {"lead": 112, "chords": 76, "bass": 88, "line": 74, "colour": 66}
-_DRUM_VOLUME = 80
 _PANS = {"lead": 64, "chords": 46, "bass": 64}
 _SEATS = (88, 36, 100, 26, 76, 54)
 _LOWEST_MEAN_IN_TREBLE = 61
@@ -28,22 +27,21 @@ def arrange(frame: Frame, measures: Sequence[Measure], band: Band, rng: Random) 
         seat = inner.index(player) if player in inner else 0
         part = _part(frame, measures, band, player, seat)
         if pitches := [pitch for bar in part for event in bar for pitch in event.pitches]:
-            # Many inner voices together must not bury the tune.
-            crowd = 4 * min(len(inner) - 1, 6) if player in inner else 0
+            sharing = sum(other.job == player.job for other in band.players)
             voices.append(
                 Voice(
                     _bars(frame, measures, part, lead=player.job == "lead", symbols=len(band.players) > 1),
                     name=sounding_name(player.instrument).capitalize(),
                     program=player.instrument.program,
                     clef="treble" if sum(pitches) >= _LOWEST_MEAN_IN_TREBLE * len(pitches) else "bass",
-                    volume=_VOLUMES[player.job] - crowd,
+                    volume=volume(player.job, player.instrument.program or 0, sharing=sharing),
                     pan=_PANS.get(player.job, _SEATS[seat % len(_SEATS)]),
                 )
             )
     if band.kit or band.wanted_drums:
         unpitched = [replace(measure, changes=()) for measure in measures]
         bars = _bars(frame, unpitched, drums(frame, measures, band, rng), lead=False, symbols=False)
-        voices.append(Voice(bars, name="Drums", percussion=True, volume=_DRUM_VOLUME))
+        voices.append(Voice(bars, name="Drums", percussion=True, volume=DRUM_VOLUME))
     return tuple(voices)
 
 

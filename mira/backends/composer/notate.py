@@ -75,9 +75,14 @@ def _cut(meter: TimeSignature, start: Fraction, end: Fraction) -> Fraction | Non
     beats = [Fraction(beat) for beat in range(math.floor(start) + 1, math.ceil(end))]
     if start.denominator % 3 == 0 or end.denominator % 3 == 0:
         return None if not beats else beats[0] if start.denominator % 3 == 0 else beats[-1]
-    one_head = length.numerator in (1, 2, 3, 4, 6) and not (meter.compound and crossed and length.numerator % 3)
+    one_head = _is_plain_or_dotted(length) and not (meter.compound and crossed and length.numerator % 3)
     if crossed and (start not in accents or not one_head):
         return crossed[0] if start not in accents else crossed[-1]
     if beats and start.denominator > 2 and meter.unit <= 4:
         return beats[0]
     return None if one_head else start + Fraction(2) ** math.floor(math.log2(length))
+
+
+def _is_plain_or_dotted(length: Fraction) -> bool:
+    count = length.numerator
+    return (count if count % 3 else count // 3).bit_count() == 1

@@ -1,6 +1,6 @@
 """Random mixes of controls that are known to be satisfiable, because each is read off a tune made first.
 
-Run it to measure the composer: `python -m tests.backends.composer.mixes 5000`.
+Run it to measure the composer: `python -m tests.backends.composer.mixes 1500`.
 """
 
 import sys

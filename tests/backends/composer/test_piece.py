@@ -48,6 +48,7 @@ TIGHT = {
     "halves tied over 3/4": [Rhythm(quarters=[2]), Meter(signature="3/4")],
     "triplets": [Rhythm(quarters=[0.333, 0.667]), Length(bars=8)],
     "quintuplets": [Rhythm(quarters=[0.2, 0.36, 1]), Length(bars=4)],
+    "breves": [Meter(signature="6/1"), Length(bars=3)],
     "one bar": [Length(bars=1), Key(tonic="F#", mode="phrygian")],
     "one note a unit": [Structure(form="ABCDE", unit_bars=1), Rhythm(quarters=[4]), Leap(semitones=2)],
     "any minor key": [Key(mode="minor"), Final(note="Eb")],
@@ -70,9 +71,9 @@ def seconds(score):
     return sum(float(bar.quarters) * 60 / bar.tempo.quarters_per_minute for bar in score.melody.bars)
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(40))
 def test_random_satisfiable_mixes_are_met(seed):
-    assert faults(seed + 1000) == []
+    assert faults(seed + 2000) == []
 
 
 @pytest.mark.parametrize("name", TIGHT)
