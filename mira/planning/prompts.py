@@ -1,17 +1,14 @@
 """Writing a prompt that says everything stated, in the backend's style and within its limit."""
 
-import re
+import sys
 from collections.abc import Iterable, Sequence
 
 from mira.core.backend import BackendInfo
-from mira.core.checks import Instrument
+from mira.core.checks import Check, Instrument
 from mira.core.errors import InputError
 from mira.core.rubric import Item, Rubric
-
-_FILLER = re.compile(
-    r"\b(?:a|an|the|with|that|which|is|are|be|should|must|very|its|their|as|of|to|for|by|featuring|using|overall)\s+"
-)
-_NEGATION = re.compile(r"(?:no|not|non|never|without|avoid\w*)", re.IGNORECASE)
+from mira.lexicon import instruments
+from mira.planning.shortening import NEGATION, shortened
 
 
 def fits(prompt: str, backend: BackendInfo) -> bool:
@@ -42,11 +39,15 @@ def from_items(rubric: Rubric, backend: BackendInfo, *, lead: Sequence[str] = ()
     Past the backend's limit, items are shortened and never dropped. One that travels as a control is left to that.
     """
     stated = [item for item in rubric.items if item.source == "stated"]
-    texts = [item.text for item in stated if not _travels_as_control(item, backend)] or [item.text for item in stated]
-    phrases = list(dict.fromkeys([*lead, *_distinct(texts)]))
-    if not fits(", ".join(phrases), backend):
-        phrases = _shortened(phrases, backend)
-    return extend(", ".join(phrases) or "music", extra, backend)
+    said = [item for item in _telling(stated) if not _travels_as_control(item, backend)] or stated
+    for opening in (lead, ()):
+        phrases = list(dict.fromkeys([*opening, *(item.text for item in said)]))
+        if (fitted := shortened(phrases, backend.max_prompt_characters or sys.maxsize)) is not None:
+            return extend(", ".join(fitted) or "music", extra, backend)
+    raise InputError(
+        f"The request has {len(said)} wishes, more than fit the {backend.name} backend's limit of "
+        f"{backend.max_prompt_characters} characters. Leave some out."
+    )
 
 
 def _travels_as_control(item: Item, backend: BackendInfo) -> bool:
@@ -54,37 +55,17 @@ def _travels_as_control(item: Item, backend: BackendInfo) -> bool:
     return item.check is not None and item.check.kind in backend.controls and not isinstance(item.check, Instrument)
 
 
-def _distinct(phrases: Sequence[str]) -> list[str]:
-    """Leave out "with flute" beside "breathy flute lead"."""
-    unique = list({phrase.casefold(): phrase for phrase in phrases}.values())
-    wanted = [phrase.casefold() for phrase in unique if not any(map(_NEGATION.fullmatch, phrase.split()))]
+def _telling(items: Sequence[Item]) -> list[Item]:
+    """Leave out a bare "with flute" beside "breathy flute lead"."""
+    described = [
+        mention.entry.name
+        for item in items
+        if item.check is None and not NEGATION.search(item.text)
+        for mention in instruments.find(item.text)
+    ]
 
-    def said_elsewhere(phrase: str) -> bool:
-        core = re.compile(rf"\b{re.escape(phrase.removeprefix('with ').casefold())}\b")
-        return phrase.startswith("with ") and any(core.search(other) for other in wanted if other != phrase.casefold())
+    def is_described(check: Check | None) -> bool:
+        wanted = isinstance(check, Instrument) and check.present and check.name
+        return bool(wanted) and wanted in described
 
-    return [phrase for phrase in unique if not said_elsewhere(phrase)]
-
-
-def _shortened(phrases: Sequence[str], backend: BackendInfo) -> list[str]:
-    """Drop filler, and then one word at a time from whichever phrase has most."""
-    worded = [_FILLER.sub("", phrase).split() for phrase in phrases]
-    length = len(", ".join(map(" ".join, worded)))
-    assert backend.max_prompt_characters is not None
-    while length > backend.max_prompt_characters:
-        words = max(worded, key=lambda words: len(_spare(words)))
-        if not (spare := _spare(words)):
-            raise InputError(
-                f"The request has {len(phrases)} wishes, more than fit the {backend.name} backend's limit of "
-                f"{backend.max_prompt_characters} characters. Leave some out."
-            )
-        # A word that another phrase also has costs least, and after that a short one.
-        others = {word.casefold() for other in worded if other is not words for word in other}
-        dropped = min(spare, key=lambda place: (words[place].casefold() not in others, len(words[place])))
-        length -= len(words.pop(dropped)) + 1
-    return [" ".join(words) for words in worded]
-
-
-def _spare(words: Sequence[str]) -> list[int]:
-    """The places of words that may go. The last word is usually the noun, and a negation turns the meaning."""
-    return [place for place, word in enumerate(words[:-1]) if not _NEGATION.fullmatch(word)]
+    return [item for item in items if not is_described(item.check)]

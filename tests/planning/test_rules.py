@@ -151,3 +151,17 @@ def test_a_backends_limits_are_named_before_spending(request_, lyrics, message):
 def test_the_duration_asked_of_a_generator(request_, seconds):
     plan = RulesPlanner().plan(Brief(request=request_), BackendInfo(name="b", controls={"duration"}))
     assert plan.draft.controls.duration.seconds == seconds
+
+
+def test_real_requests_fit_512_characters_with_every_wish_and_whole_negations(shared):
+    backend = BackendInfo(name="b", max_prompt_characters=512, controls={"tempo", "key", "meter", "duration"})
+    for entry in json.loads((shared / "data" / "mura-bench.json").read_text(encoding="utf-8")):
+        plan = RulesPlanner().plan(Brief(request=entry["prompt"]), backend)
+        assert len(plan.draft.prompt) <= 512
+        if len(entry["prompt"]) > 512:
+            words = set(plan.draft.prompt.lower().replace(",", " ").replace(". ", " ").split())
+            for item in plan.rubric.items:
+                if item.source == "stated" and item.check is None:
+                    assert words & set(item.text.lower().split()), item.text
+                if item.source == "stated" and item.text.lower().startswith("no ") and len(item.text.split()) < 4:
+                    assert item.text in plan.draft.prompt
