@@ -19,6 +19,11 @@ _OPTIONS = {
     "xmlIdSeed": 1,
 }
 _SIZE = re.compile(r'<svg width="(\d+)px" height="(\d+)px"')
+_MUSIC_TEXT = re.compile(
+    r'<tspan font-family="Leipzig" font-size="(\d+)px">([\ueca5\ueca7\uecb7\uea64\uea66 ]+)</tspan>'
+)
+_UNICODE_SIGNS = str.maketrans("\ueca5\ueca7\uecb7\uea64\uea66", "♩♪.♭♯", " ")
+_TEXT_TO_MUSIC_SIZE = 0.6
 # Verovio keeps state that all toolkits in a process share.
 _ENGRAVING = threading.Lock()
 
@@ -40,7 +45,13 @@ def to_svg(musicxml: str) -> str:
         if not toolkit.loadData(musicxml) or not toolkit.getPageCount():
             raise InputError("The score cannot be engraved, because it is not valid MusicXML.")
         pages = [toolkit.renderToSVG(number + 1) for number in range(toolkit.getPageCount())]
-    return _stack(pages)
+    return _MUSIC_TEXT.sub(_as_unicode, _stack(pages))
+
+
+def _as_unicode(signs: re.Match[str]) -> str:
+    """Signs in tempo marks and chord symbols use an embedded font, which many viewers other than browsers ignore."""
+    size = round(int(signs[1]) * _TEXT_TO_MUSIC_SIZE)
+    return f'<tspan font-size="{size}px">{signs[2].translate(_UNICODE_SIGNS)}</tspan>'
 
 
 def _stack(pages: list[str]) -> str:

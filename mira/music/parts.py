@@ -76,7 +76,7 @@ def _mark_changes(measure: stream.Measure, bar: Bar, before: Bar, *, with_key: b
         measure.coreInsert(0, meter.TimeSignature(str(bar.meter)))
     if with_tempo and bar.tempo and bar.tempo != before.tempo:
         mark = tempo.MetronomeMark(number=round(bar.tempo.bpm, 2), referent=duration.Duration(bar.tempo.beat))
-        mark.placement = "above"
+        mark.placement = "above"  # type: ignore[assignment]  # music21 leaves it unannotated.
         measure.coreInsert(0, mark)
 
 

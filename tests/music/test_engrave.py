@@ -8,7 +8,7 @@ from mira.core.errors import InputError
 from mira.music.engrave import to_svg
 from mira.music.musicxml import to_musicxml
 from mira.music.pitch import Pitch, Tonality
-from mira.music.score import Bar, Note, Score, TimeSignature, Voice
+from mira.music.score import Bar, Metronome, Note, Score, TimeSignature, Voice
 
 
 def musicxml(*, bars=2, voices=1, text=""):
@@ -39,3 +39,10 @@ def test_every_thread_draws_the_same_page():
 def test_other_text_is_refused():
     with pytest.raises(InputError, match="MusicXML"):
         to_svg("a shopping list")
+
+
+def test_tempo_marks_and_chord_symbols_need_no_music_font():
+    notes = tuple(Note((Pitch("A"),), Fraction(3, 2), symbol=symbol) for symbol in ("Bb7", "F#m"))
+    bar = Bar(notes, TimeSignature(6, 8), Tonality(), Metronome(110, Fraction(3, 2)))
+    text = "".join(ElementTree.fromstring(to_svg(to_musicxml(Score((Voice((bar,)),))))).itertext())
+    assert all(expected in text for expected in ("♩.", "B♭7", "F♯m"))
