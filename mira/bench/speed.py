@@ -2,6 +2,10 @@
 
 from collections.abc import Callable
 
-from mira.bench import loop, notation
+from mira.bench import loop, notation, signal
 
-SECTIONS: dict[str, Callable[[], dict[str, float]]] = {"notation": notation.measure, "loop": loop.measure}
+SECTIONS: dict[str, Callable[[], dict[str, float]]] = {
+    "notation": notation.measure,
+    "signal": signal.measure,
+    "loop": loop.measure,
+}

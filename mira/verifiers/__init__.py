@@ -3,7 +3,10 @@
 from mira.core.registry import Registry
 from mira.core.verifier import Verifier
 
-VERIFIERS: Registry[Verifier] = Registry("verifier", {"notation": "mira.verifiers.notation:NotationVerifier"})
+VERIFIERS: Registry[Verifier] = Registry(
+    "verifier",
+    {"notation": "mira.verifiers.notation:NotationVerifier", "signal": "mira.verifiers.signal:SignalVerifier"},
+)
 
-MEASURING = ("notation",)
+MEASURING = ("notation", "signal")
 """The verifiers that need no set-up, most exact first."""

@@ -5,7 +5,7 @@ from typing import Any
 
 from mira.core.errors import InputError
 
-_KINDS = {".abc": "abc", ".txt": "abc"}
+_KINDS = {".abc": "abc", ".txt": "abc"} | dict.fromkeys((".wav", ".flac", ".mp3", ".ogg"), "audio")
 
 
 def kind_of(path: Path) -> str:
@@ -18,7 +18,12 @@ def kind_of(path: Path) -> str:
 
 
 def inspect_file(path: Path) -> dict[str, Any]:
+    if kind_of(path) == "audio":
+        from mira.music.audio import read
+        from mira.music.listening.recording import Recording
+
+        return Recording(read(path)).describe()
+
     from mira.music.abc import describe, read_file
 
-    kind_of(path)
     return describe(read_file(path))

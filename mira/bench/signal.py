@@ -1,0 +1,32 @@
+"""How much faster than real time the signal verifier judges a take."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from time import process_time
+
+from mira.backends.composer import Composer
+from mira.core.backend import Job
+from mira.core.checks import Check, Duration, Energy, Key, Loop, Loudness, Tempo
+from mira.core.controls import Controls
+from mira.core.rubric import Item, Rubric
+from mira.planning.sound import craft_items
+
+_SECONDS = 60
+
+
+def measure() -> dict[str, float]:
+    """Seconds of audio per second of CPU, reading a rendered stereo WAV and judging every kind of check."""
+    from mira.music.audio import read
+    from mira.verifiers.signal import SignalVerifier
+
+    controls = Controls(duration=Duration(seconds=_SECONDS), tempo=Tempo(bpm=120), key=Key(tonic="D"))
+    checks: list[Check] = [*controls.checks, Loudness(lufs=-14), Loop(), Energy(direction="builds")]
+    items = Rubric(items=(*(Item(text=str(check), check=check) for check in checks), *craft_items([]))).items
+    with TemporaryDirectory() as folder:
+        files = Composer().generate(Job(prompt="rock band", folder=Path(folder), controls=controls))
+        # The first pass pays for the imports.
+        SignalVerifier().judge(files, items)
+        start = process_time()
+        SignalVerifier().judge(files, items)
+        cpu_s = process_time() - start
+        return {"signal_realtime": read(files["audio"]).seconds / cpu_s}

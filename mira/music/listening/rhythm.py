@@ -1,0 +1,143 @@
+"""The pulse of a clip, from how its onsets repeat.
+
+A tempo's support is the onsets' autocorrelation, averaged at 1, 2, 3, 4, 6 and 8 beats. Music supports several
+related tempi at once, so testing a given one is far more reliable than naming one.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from mira.music.audio import Clip
+from mira.music.listening.levels import Levels, Series
+from mira.music.listening.onsets import Onsets
+
+SLOWEST_BPM = 30
+FASTEST_BPM = 320
+
+_GRID_BPM = np.geomspace(SLOWEST_BPM / 1.05, FASTEST_BPM * 1.05, 1700)
+_BEATS = np.array([1, 2, 3, 4, 6, 8])
+_SHORTEST_S = 2.5
+_MIN_ONSET_DB = 0.1
+"""The spread of onset strength below which a sound only wavers, as a drone does."""
+_MIN_SUPPORT = 0.08
+_CHANCE_SUPPORT = 3.5
+"""Over the root of the number of hops, more than noise reaches."""
+_MIN_SHARE = 0.7
+"""Of the best support, for a tempo to be felt."""
+_MIN_ODD_BEATS = 0.1
+_EVEN_SHARE = 0.96
+_FASTEST_TAPPED_BPM = 210
+_EASIEST_BPM = 115
+_NEAR = 0.08
+_PHASE_S = 60
+
+
+@dataclass(frozen=True, slots=True)
+class Pulse:
+    bpm: float
+    downbeat_s: float
+    """The earliest likely start of a bar."""
+
+
+def pulse(clip: Clip, near_bpm: float | None = None, *, beats_per_bar: int = 4) -> Pulse | None:
+    """The tempo within 8% of `near_bpm` if one is felt there, or else the likeliest. None without a steady pulse."""
+    rhythm = Rhythm(Onsets.of(clip, Levels.of(clip)))
+    bpm = (near_bpm and rhythm.felt_between(near_bpm * (1 - _NEAR), near_bpm * (1 + _NEAR))) or rhythm.bpm
+    return Pulse(bpm, _downbeat_s(rhythm.onsets, bpm, beats_per_bar)) if bpm else None
+
+
+@dataclass(frozen=True, eq=False)
+class Rhythm:
+    onsets: Onsets
+
+    @cached_property
+    def bpm(self) -> float | None:
+        """The felt tempo that a listener would most likely tap. None for silence, noise, drones and free time."""
+        if not self._felt:
+            return None
+        ease = np.exp(-0.5 * np.log2(np.array(self._felt) / _EASIEST_BPM) ** 2)
+        return self._refined(self._felt[int((self._support(np.array(self._felt)) * ease).argmax())])
+
+    def felt_between(self, low_bpm: float, high_bpm: float) -> float | None:
+        """The best supported tempo in a range that a listener could tap, if there is one."""
+        near = (self._refined(bpm) for bpm in self._felt if low_bpm * 0.99 <= bpm <= high_bpm * 1.01)
+        return next((bpm for bpm in near if low_bpm <= bpm <= high_bpm), None)
+
+    @cached_property
+    def _felt(self) -> list[float]:
+        """Every tempo that a listener could tap, the best supported first."""
+        strength = self.onsets.strength
+        if len(strength) * self.onsets.hop_s < _SHORTEST_S or strength[:-10].std() < _MIN_ONSET_DB:
+            return []
+        support = self._support(_GRID_BPM)
+        if support.max() < max(_MIN_SUPPORT, _CHANCE_SUPPORT / len(strength) ** 0.5):
+            return []
+        inner = support[1:-1]
+        peaks = 1 + np.flatnonzero((inner > support[:-2]) & (inner >= support[2:]))
+        strong = peaks[support[peaks] >= _MIN_SHARE * support.max()]
+        return [bpm for bpm in _GRID_BPM[strong[np.argsort(-support[strong])]].tolist() if self._is_marked(bpm)]
+
+    def _is_marked(self, bpm: float) -> bool:
+        """Whether something sounds on each beat, and the beats stand out from what lies between them.
+
+        So plain clicks at 60 are not felt at 120, and plain clicks at 120 are not felt at 60.
+        """
+        own = float(self._support(np.array([bpm]))[0])
+        if self._at(np.array([1, 3]) * self._period(bpm)).mean() < _MIN_ODD_BEATS * own:
+            return False
+        faster = np.array([bpm * parts for parts in (2, 3, 5, 7) if bpm * parts <= _FASTEST_TAPPED_BPM])
+        return not (self._support(faster) >= _EVEN_SHARE * own).any()
+
+    @cached_property
+    def _correlation(self) -> Series:
+        """By lag in hops, as far as leaves a third of the music to compare."""
+        strength = self.onsets.strength
+        # Swells of level are not rhythm. The blur lets a note that falls between two hops match one that does not.
+        local_mean = np.convolve(np.pad(strength, 50, mode="reflect"), np.full(101, 1 / 101), mode="valid")
+        accents = np.convolve(strength - local_mean, np.hanning(7), mode="same")
+        size = 1 << (2 * len(accents)).bit_length()
+        sums = np.fft.irfft(np.abs(np.fft.rfft(accents, size)) ** 2)[: len(accents) * 2 // 3]
+        means = sums / (len(accents) - np.arange(len(sums)))
+        return np.asarray(means / means[0])
+
+    def _support(self, bpms: Series) -> Series:
+        lags = np.outer(60 / bpms / self.onsets.hop_s, _BEATS)
+        heard = lags < len(self._correlation) - 1
+        return np.asarray((self._at(lags) * heard).sum(axis=1) / np.maximum(heard.sum(axis=1), 3))
+
+    def _at(self, lags: Series) -> Series:
+        return np.asarray(np.interp(lags, np.arange(len(self._correlation)), self._correlation, right=0))
+
+    def _period(self, bpm: float) -> float:
+        return 60 / bpm / self.onsets.hop_s
+
+    def _refined(self, bpm: float) -> float:
+        """Follow the peaks out to ever more beats, since the error in the period shrinks with the distance."""
+        period, beats = self._period(bpm), 4
+        while (lag := round(period * beats)) + 4 < len(self._correlation):
+            lag += int(self._correlation[lag - 3 : lag + 4].argmax()) - 3
+            before, top, after = self._correlation[lag - 1 : lag + 2].tolist()
+            if top <= max(before, after, 0):
+                break
+            period = (lag + (after - before) / (4 * top - 2 * before - 2 * after)) / beats
+            beats *= 2
+        return 60 / period / self.onsets.hop_s
+
+
+def _downbeat_s(onsets: Onsets, bpm: float, beats_per_bar: int) -> float:
+    """Beats are where onsets gather. Bars start on the beat with the most bass, or else with the music itself."""
+    beat_s = 60 / bpm
+    times_s = onsets.start_s + np.arange(len(onsets.strength)) * onsets.hop_s
+    beats_s = np.arange(0, min(_PHASE_S, len(times_s) * onsets.hop_s), beat_s)
+    first_s = max(0, onsets.start_s - 0.05)
+    phases_s = first_s + np.arange(0, beat_s, onsets.hop_s / 4)
+    weight = np.convolve(onsets.strength + onsets.bass / 2, np.hanning(5), mode="same")
+    grid = np.interp(phases_s[:, np.newaxis] + beats_s, times_s, weight, left=0, right=0)
+    best = int(grid.sum(axis=1).argmax())
+    # The very first beat has no earlier sound to rise from.
+    places = np.arange(1, len(beats_s)) % beats_per_bar
+    means = np.bincount(places, grid[best, 1:], beats_per_bar) / np.bincount(places, None, beats_per_bar).clip(1)
+    means[0] *= 1.25
+    return float(phases_s[best] + means.argmax() * beat_s)

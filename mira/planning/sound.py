@@ -1,0 +1,82 @@
+"""The items that are judged from a take's sound: freedom from faults, and a level that builds or falls."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import get_args
+
+from mira.core.checks import Energy, Sound
+from mira.core.rubric import Item
+from mira.planning.reading.negation import NEGATION
+
+_STOPS = r"(?:end(?:s|ing)?|stop(?:s|ping)?|finish(?:es|ing)?|cut(?:s|ting)?(?:[- ]?off)?)"
+_SHORT_FORM = (
+    r"sting(?:er)?s?|jingles?|sound[- ]effects?|sfx|one[- ]shots?|idents?|bumpers?|(?:audio|sonic|sound) logos?"
+    r"|notification|(?:alert|ui|button|menu) (?:sound|tone|click)s?|(?:short|brief|quick|tiny) (?:\w+ )?fanfare"
+)
+_WANTED_BY: Mapping[str, str] = {
+    "silence": r"(?:only|just|pure|nothing but) silence|silent (?:track|file|audio|piece)|\Asilence\Z",
+    "fragment": _SHORT_FORM,
+    "dropouts": r"silen(?:ces?|t)|pauses?|gaps?|drop[- ]?outs?|(?:long|full) rests?|stop[- ](?:time|start)|dead stops?"
+    r"|start[- ]stop|stutter\w*|glitch\w*|gated|choppy|chopped|false ending|(?:cuts?|drops?|cutting|dropping) out",
+    "silent tail": rf"(?:{_STOPS}|clos(?:es|ing)|followed|trailing) (?:[\w.]+ ){{0,5}}silence"
+    r"|silent (?:tail|end\w*|outro)|silence (?:at the end|after)",
+    "clipping": r"clipp(?:ing|ed)|distort\w*|saturat\w*|overdriv\w*|fuzz\w*|bit[- ]?crush\w*|blown[- ]out|harsh noise"
+    r"|square[- ]waves?|chiptune|8[- ]?bit",
+    "abrupt end": rf"(?:abrupt|sudden|hard|cold|dead|sharp)(?:ly)? {_STOPS}|{_STOPS} (?:\w+ )?(?:abrupt(?:ly)?"
+    r"|sudden(?:ly)?|cold|dead|mid[- ]\w+)|cuts? (?:off|to (?:silence|black))|loop(?:s|ed|ing|able)?",
+}
+"""By fault, the words that ask for it, or for something that measures the same."""
+_EXCUSED_BY_CHECK = {"fragment": {"duration", "length", "structure"}, "abrupt end": {"loop"}}
+
+_SLOWLY = r"(?:slow(?:ly)?|gradual(?:ly)?|steady|steadily|progressively|constantly|ever)"
+_LEVEL = r"(?:energy|intensity|volume|loudness|dynamics)"
+_DIRECTIONS: Mapping[Energy, str] = {
+    Energy(direction="builds"): rf"{_SLOWLY}[- ](?:build|intensif|swell|crescendo)\w*"
+    rf"|(?:build|intensif|swell)\w* (?:up )?(?:{_SLOWLY}|throughout|over time)"
+    r"|(?:build|ris|grow|swell)\w* (?:up )?(?:to|towards?|into) (?:[\w-]+ ){0,3}(?:climax|finale|peak|crescendo|finish)"
+    rf"|(?:build|ris|grow|increas|mount)\w* (?:in )?{_LEVEL}|{_LEVEL} (?:that )?(?:build|ris|grow|increas)\w*"
+    r"|(?:get|grow|becom)\w* (?:\w+ )?louder|(?:quiet|soft) to loud|long crescendo|\A(?:that |it )?builds(?: up)?\Z",
+    Energy(direction="falls"): rf"wind(?:s|ing)[- ]down|{_SLOWLY}[- ](?:calm(?:s|ing) down|subsid\w*|diminuendo)"
+    rf"|(?:fall|decreas|diminish|declin|wan)(?:e?s|ing) (?:in )?{_LEVEL}|{_LEVEL} (?:that )?(?:fall|decreas|wan)\w*"
+    r"|(?:get|grow|becom)\w* (?:\w+ )?(?:quieter|softer)|loud to (?:quiet|soft)|long (?:diminuendo|decrescendo)",
+}
+_NOT_THE_WHOLE_LEVEL = re.compile(
+    r"\b(?:bridge|verse|chorus|intro|outro|breakdown|drop|section|middle|coda|solo|half|then|before|after|again"
+    r"|tempo|speed|pitch|complexity|(?:at|near|towards?|in) the (?:very )?(?:end|start|beginning|last|first)"
+    r"|(?:for|while|when) winding|you)(?:e?s)?\b",
+    re.IGNORECASE,
+)
+
+
+def craft_items(stated: Sequence[Item]) -> list[Item]:
+    """An item against each fault, except those that a stated item asks for, excuses or already checks."""
+    kinds = {item.check.kind for item in stated if item.check}
+    checks = (Sound(fault=fault) for fault in get_args(Sound.model_fields["fault"].annotation))
+    return [
+        Item(text=str(check), source="craft", type="production", check=check)
+        for check in checks
+        if not kinds & _EXCUSED_BY_CHECK.get(check.fault, set())
+        and not any(item.check == check or _asks_for(item, _WANTED_BY[check.fault]) for item in stated)
+    ]
+
+
+def with_energy_checks(stated: Sequence[Item]) -> list[Item]:
+    """The same items, with a check on those that plainly ask the whole piece to build, or to fall.
+
+    A piece that is to do both has an arc, which only a listener can judge.
+    """
+    asked = [[check for check, words in _DIRECTIONS.items() if _asks_for(item, words)] for item in stated]
+    if len({check for checks in asked for check in checks}) != 1:
+        return list(stated)
+    return [
+        item.model_copy(update={"check": checks[0]})
+        if checks and item.check is None and item.source == "stated" and not _NOT_THE_WHOLE_LEVEL.search(item.text)
+        else item
+        for item, checks in zip(stated, asked, strict=True)
+    ]
+
+
+def _asks_for(item: Item, words: str) -> bool:
+    text = item.text.lower().replace("’", "'")
+    found = re.search(rf"\b(?:{words})\b(?![- ]free)", text)
+    return found is not None and item.type != "negative" and not re.search(NEGATION, text[: found.start()])

@@ -1,0 +1,82 @@
+"""Faults that make a take sound broken, whatever was asked for."""
+
+from collections.abc import Callable, Mapping
+from statistics import median
+
+from mira.core.checks import Sound
+from mira.core.verdict import Verdict
+from mira.music.listening.levels import Gap, Levels, decibels
+from mira.music.listening.recording import Recording
+from mira.verifiers.signal.scoring import credit
+
+_FRAGMENT_S = 4
+_LONGEST_REST_S = 3
+_SHORT_TAIL_S, _LONG_TAIL_S = 2, 5
+_MAX_CLIPPED_SHARE = 0.001
+
+
+def judge_sound(recording: Recording, check: Sound) -> Verdict:
+    """For a recording that is not silent."""
+    return _JUDGES[check.fault](recording)
+
+
+def _silence(recording: Recording) -> Verdict:
+    return Verdict.measured(True, f"sounds at {decibels(recording.levels.body):.0f} dBFS")
+
+
+def _fragment(recording: Recording) -> Verdict:
+    seconds = recording.levels.span.seconds
+    if seconds >= _FRAGMENT_S:
+        return Verdict.measured(True, f"{seconds:.1f} s of music")
+    return Verdict.measured(False, f"only {seconds:.1f} s of music").model_copy(update={"fatal": True})
+
+
+def _dropouts(recording: Recording) -> Verdict:
+    if not (holes := _holes(recording.levels)):
+        return Verdict.measured(True, "no gap in the sound that is not a rest")
+    longest = max(holes, key=lambda gap: gap.seconds)
+    evidence = f"the sound drops out for {longest.seconds:.2f} s at {longest.start_s:.1f} s"
+    if len(holes) > 1:
+        evidence += f", the longest of {len(holes)} gaps"
+    return Verdict.measured(False, evidence, credit=credit(sum(1 + gap.seconds for gap in holes), hopeless=10))
+
+
+def _holes(levels: Levels) -> list[Gap]:
+    """The gaps that are not rests: those cut into flowing music, and those far longer than the music's habit."""
+    detached = levels.detached
+    usual_s = median(gap.seconds for gap in levels.gaps) if len(levels.gaps) > 2 else 0
+    longest_s = max(_LONGEST_REST_S, 4 * usual_s)
+    return [gap for gap in levels.gaps if gap.seconds > longest_s or (gap.cut and not detached)]
+
+
+def _silent_tail(recording: Recording) -> Verdict:
+    whole_s = recording.clip.seconds
+    tail_s = whole_s - recording.levels.span.end_s
+    passed = tail_s <= min(max(_SHORT_TAIL_S, whole_s / 20), _LONG_TAIL_S)
+    evidence = f"{tail_s:.1f} s of silence after the music" if tail_s else "the music lasts to the end"
+    return Verdict.measured(passed, evidence, credit=credit(tail_s, hopeless=whole_s / 2))
+
+
+def _clipping(recording: Recording) -> Verdict:
+    share = recording.clipped_share
+    if share <= _MAX_CLIPPED_SHARE:
+        return Verdict.measured(True, "no flat-topped peaks to speak of")
+    return Verdict.measured(False, f"{share:.1%} of the samples are clipped flat", credit=credit(share, hopeless=0.1))
+
+
+def _abrupt_end(recording: Recording) -> Verdict:
+    levels = recording.levels
+    if not levels.cut_off:
+        return Verdict.measured(True, "the last sound ends by itself")
+    evidence = f"cut off at {levels.span.end_s:.1f} s, at {levels.ending_db:+.0f} dB against the music's level"
+    return Verdict.measured(False, evidence, credit=credit(min(0, levels.ending_db) + 20, hopeless=20))
+
+
+_JUDGES: Mapping[str, Callable[[Recording], Verdict]] = {
+    "silence": _silence,
+    "fragment": _fragment,
+    "dropouts": _dropouts,
+    "silent tail": _silent_tail,
+    "clipping": _clipping,
+    "abrupt end": _abrupt_end,
+}

@@ -1,0 +1,64 @@
+"""Tempo and key."""
+
+import math
+
+from mira.core.checks import Key, Tempo
+from mira.core.verdict import Verdict
+from mira.music.listening.recording import Recording
+from mira.music.listening.rhythm import FASTEST_BPM, SLOWEST_BPM
+from mira.music.listening.tonality import clear_key
+from mira.music.pitch import Tonality
+from mira.verifiers.signal.scoring import credit
+
+_TEMPO_PRECISION = 0.003
+_RELATIONS = {1 / 2: "half time", 2: "double time"}
+_KEY_RULED_OUT = 0.3
+"""How far a key's fit lies below the best, when it is surely wrong."""
+_BELIEF = 0.9
+
+
+def judge_tempo(recording: Recording, check: Tempo) -> Verdict:
+    """The asked tempo passes if a listener could tap it, even where most would tap half or double."""
+    if not SLOWEST_BPM <= check.bpm <= FASTEST_BPM:
+        return Verdict.unchecked(f"a pulse is measured only from {SLOWEST_BPM} to {FASTEST_BPM} BPM")
+    if (heard := recording.rhythm.bpm) is None:
+        return Verdict.unchecked("no steady pulse to measure")
+    slack = max(check.slack, check.bpm * _TEMPO_PRECISION)
+    if felt := recording.rhythm.felt_between(check.bpm - slack, check.bpm + slack):
+        evidence = f"heard {_bpm(felt)}"
+        if relation := _relation(heard, felt):
+            evidence += f", which can also be felt in {relation} at {_bpm(heard)}"
+        return Verdict.measured(True, evidence).model_copy(update={"observed": round(felt, 1)})
+    # Of the levels at which the music can be tapped, the one near the asked tempo says most about the miss.
+    heard = recording.rhythm.felt_between(check.bpm / 1.25, check.bpm * 1.25) or heard
+    evidence = f"heard {_bpm(heard)}, asked for {str(check).removesuffix(' BPM')}"
+    if relation := _relation(heard, check.bpm):
+        evidence += f": that is {relation}"
+    score = credit(math.log2(heard / check.bpm), hopeless=0.75)
+    return Verdict.measured(False, evidence, credit=score).model_copy(update={"observed": round(heard, 1)})
+
+
+def judge_key(recording: Recording, check: Key) -> Verdict:
+    """Key from audio is weak evidence, so it is an estimate, and given only when one side leads clearly."""
+    if check.mode not in ("major", "minor"):
+        return Verdict.unchecked(f"{check.mode} cannot be told from its neighbouring modes in audio")
+    if not (fits := recording.key_fits):
+        return Verdict.unchecked("no key stands out in the audio")
+    tonic = Tonality(check.tonic).scale[0] if check.tonic else None
+    wanted = [key for key in fits if key.mode == check.mode and tonic in (None, key.scale[0])]
+    best = max(fits, key=fits.__getitem__)
+    if clear_key(fits) in wanted:
+        return Verdict.estimated(_BELIEF, f"sounds in {check.tonic or best.tonic} {best.mode}")
+    # A key and its relative share every note, so neither rules the other out.
+    relative = tonic is not None and set(wanted[0].scale) == set(best.scale)
+    if not relative and fits[best] - max(fits[key] for key in wanted) >= _KEY_RULED_OUT:
+        return Verdict.estimated(round(1 - _BELIEF, 3), f"sounds in {best}, not {check}")
+    return Verdict.unchecked(f"the key is unclear in the audio; {best} fits best")
+
+
+def _relation(bpm: float, to_bpm: float) -> str | None:
+    return next((name for ratio, name in _RELATIONS.items() if math.isclose(bpm, to_bpm * ratio, rel_tol=0.04)), None)
+
+
+def _bpm(value: float) -> str:
+    return f"{round(value, 1):g} BPM"

@@ -1,0 +1,74 @@
+"""Duration, loudness, loop seam and energy."""
+
+from mira.core.checks import Duration, Energy, Loop, Loudness
+from mira.core.verdict import Verdict
+from mira.music.listening.recording import Recording
+from mira.music.listening.seam import SHORTEST_LOOP_S
+from mira.verifiers.signal.scoring import credit
+
+_DURATION_PRECISION_S = 0.05
+_LOUDNESS_SLACK_LU = 1
+_MAX_CLICK = 2
+_MAX_SEAM_GAP_S = 0.04
+_MAX_SEAM_LEVEL_DB = 3
+_MAX_SEAM_SPECTRUM_DB = 2
+_MIN_CHANGE_DB = 3
+_MIN_STEADINESS = 0.4
+
+
+def judge_duration(recording: Recording, check: Duration) -> Verdict:
+    seconds, whole_s = recording.levels.span.seconds, recording.clip.seconds
+    passed = abs(seconds - check.seconds) <= max(check.slack, _DURATION_PRECISION_S)
+    evidence = f"{round(seconds, 1):g} s of music"
+    if whole_s - seconds >= 0.1:
+        evidence += f" in a file of {round(whole_s, 1):g} s"
+    if not passed:
+        evidence += f", asked for {str(check).removesuffix(' seconds long')}"
+    verdict = Verdict.measured(passed, evidence, credit=credit(seconds - check.seconds, hopeless=check.seconds))
+    return verdict.model_copy(
+        update={
+            "observed": round(seconds, 2),
+            "editable": not passed and seconds > check.seconds,
+            "fatal": not passed and seconds < check.seconds / 2,
+        }
+    )
+
+
+def judge_loudness(recording: Recording, check: Loudness) -> Verdict:
+    if (lufs := recording.lufs) is None:
+        return Verdict.unchecked("too short to have a loudness")
+    passed = abs(lufs - check.lufs) <= _LOUDNESS_SLACK_LU
+    evidence = f"{lufs:.1f} LUFS" if passed else f"{lufs:.1f} LUFS, asked for {check.lufs:g}"
+    verdict = Verdict.measured(passed, evidence, credit=credit(lufs - check.lufs, hopeless=20))
+    return verdict.model_copy(update={"observed": round(lufs, 2), "editable": not passed})
+
+
+def judge_loop(recording: Recording, check: Loop) -> Verdict:
+    if recording.clip.seconds < SHORTEST_LOOP_S:
+        return Verdict.unchecked("too short to judge as a loop")
+    seam = recording.seam
+    faults = {
+        "a click": seam.click > _MAX_CLICK,
+        f"{seam.gap_s:.2f} s of extra silence": seam.gap_s > _MAX_SEAM_GAP_S,
+        f"a jump in level {seam.level_db:.0f} dB beyond any other": seam.level_db > _MAX_SEAM_LEVEL_DB,
+        "a change of tone colour": seam.spectrum_db > _MAX_SEAM_SPECTRUM_DB,
+    }
+    if not (found := [fault for fault, present in faults.items() if present]):
+        return Verdict.measured(True, "the end joins the start with no click, gap or jump")
+    evidence = f"where the end joins the start: {', '.join(found)}"
+    verdict = Verdict.measured(False, evidence, credit=credit(len(found), hopeless=len(faults)))
+    return verdict.model_copy(update={"editable": True})
+
+
+def judge_energy(recording: Recording, check: Energy) -> Verdict:
+    if (trend := recording.levels.trend) is None:
+        return Verdict.unchecked("too short to build or fall")
+    sign = 1 if check.direction == "builds" else -1
+    change_db = sign * trend.change_db
+    evidence = f"the last third is {abs(trend.change_db):.1f} dB {'louder' if trend.change_db > 0 else 'quieter'}"
+    evidence += " than the first"
+    steady = sign * trend.steadiness >= _MIN_STEADINESS
+    if change_db >= _MIN_CHANGE_DB and not steady:
+        evidence += ", but the level goes up and down on the way"
+    score = credit(max(0, _MIN_CHANGE_DB - change_db), hopeless=2 * _MIN_CHANGE_DB)
+    return Verdict.measured(change_db >= _MIN_CHANGE_DB and steady, evidence, credit=score)

@@ -1,0 +1,53 @@
+"""The `signal` verifier, and the pure function behind it."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from mira.core.checks import Check
+from mira.core.rubric import Item
+from mira.core.verdict import Verdict
+from mira.music.audio import Clip, read
+from mira.music.listening.recording import Recording
+from mira.verifiers.signal import craft, musical, shape
+
+_JUDGES: Mapping[str, Callable[[Recording, Any], Verdict]] = {
+    "tempo": musical.judge_tempo,
+    "key": musical.judge_key,
+    "duration": shape.judge_duration,
+    "loudness": shape.judge_loudness,
+    "loop": shape.judge_loop,
+    "energy": shape.judge_energy,
+    "sound": craft.judge_sound,
+}
+
+
+class SignalVerifier:
+    """Judges a take from its audio file."""
+
+    name = "signal"
+    summary = "Measures audio: duration, tempo, key, loudness, loop seam, energy and faults. Needs no GPU or download."
+    licence = "MIT"
+
+    def covers(self, item: Item, kinds: Collection[str]) -> bool:
+        return "audio" in kinds and item.check is not None and item.check.kind in _JUDGES
+
+    def judge(self, files: Mapping[str, Path], items: Sequence[Item]) -> Mapping[str, Verdict]:
+        checks = {item.id: item.check for item in items if item.check}
+        return dict(zip(checks, judge_clip(read(files["audio"]), checks.values()), strict=True))
+
+
+def judge_clip(clip: Clip, checks: Iterable[Check]) -> list[Verdict]:
+    """Measure several checks, sharing the work that they have in common."""
+    recording = Recording(clip)
+    return [_judge(recording, check) for check in checks]
+
+
+def _judge(recording: Recording, check: Check) -> Verdict:
+    if check.kind not in _JUDGES:
+        return Verdict.unchecked(f"{check.kind} cannot be measured from audio")
+    if not recording.levels.silent:
+        return _JUDGES[check.kind](recording, check)
+    if check.kind in ("tempo", "key"):
+        return Verdict.unchecked(f"silence has no {check.kind}")
+    return Verdict.measured(False, "the audio is silent").model_copy(update={"fatal": True})
