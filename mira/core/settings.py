@@ -42,6 +42,7 @@ class Settings(BaseSettings):
     musicgen_model: str = "facebook/musicgen-small"
     songgeneration_dir: Path | None = None
     songgeneration_model: Path | None = None
+    songgeneration_flash_attention: bool = True
     yue2_program: str = "yue2"
     yue2_dir: Path | None = None
     command: str | list[str] | None = None
