@@ -14,7 +14,7 @@ from mira.backends.composer.measures import Measure
 from mira.backends.composer.notate import notate
 from mira.music.score import Bar, Voice
 
-_DYNAMICS = ("mp", "mf", "f")
+_DYNAMICS = ("p", "mp", "mf", "f")
 _PANS = {"lead": 64, "chords": 46, "bass": 64}
 _SEATS = (88, 36, 100, 26, 76, 54)
 _LOWEST_MEAN_IN_TREBLE = 61
@@ -71,6 +71,6 @@ def _bars(frame: Frame, measures: Sequence[Measure], part: Part, *, lead: bool, 
         first = next((place for place, note in enumerate(notes) if note.pitches), None)
         if first is not None and measure.intensity != marked:
             marked = measure.intensity
-            notes[first] = replace(notes[first], dynamic=_DYNAMICS[marked])
+            notes[first] = replace(notes[first], dynamic=_DYNAMICS[marked + (not frame.gentle)])
         bars.append(Bar(tuple(notes), frame.meter, frame.key, frame.tempo))
     return tuple(bars)

@@ -24,6 +24,8 @@ class Frame:
     structure: Structure | None
     groove: Groove
     notes_per_second: float
+    gentle: bool
+    """Every dynamic is one step softer."""
     swings: bool
     loops: bool
     turns_around: bool

@@ -47,6 +47,7 @@ def settle(wishes: Wishes, controls: Controls, band: Band, rng: Random, *, plain
         structure=controls.structure,
         groove=wishes.groove,
         notes_per_second=_notes_per_second(wishes, timing),
+        gentle=wishes.energy < 0.35,
         swings=wishes.swing and not lengths and timing.meter.unit <= 4 and not timing.meter.compound,
         loops=bool(controls.loop),
         turns_around=turns_around,

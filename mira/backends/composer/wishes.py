@@ -15,7 +15,7 @@ _UNLESS_NEGATED = r"(?<!not )(?<!no )(?<!n't )\b"
 _MELODY = re.compile(
     _UNLESS_NEGATED + r"(?:unaccompanied|monophonic|(?:melody|tune)[ -](?:only|alone)|(?:only|just) (?:an? |the )?"
     r"(?:melody|tune)|single[ -](?:line|voice|melod\w+)"
-    r"|(?:no|without(?: any)?) (?:accompaniment|backing|chords|harmony))\b"
+    r"|(?:no|without(?: any)?) (?:accompaniment|backing|chords|harmony))\b(?! (?:vocal|voice|sing))"
 )
 _PERCUSSION = re.compile(
     _UNLESS_NEGATED + r"(?:(?:percussion|drums?)[ -](?:only|alone)|(?:only|just|solo) (?:percussion|drums))\b"
@@ -84,10 +84,12 @@ def _name(style: styles.Style) -> str:
 def _forces(text: str, *, in_a_band: bool) -> Forces:
     if _PERCUSSION.search(text):
         return "percussion"
-    if _MELODY.search(text):
-        return "melody"
     mentions = [mention for mention in instruments.find(text) if mention.entry.program is not None]
-    if len({mention.entry.name for mention in mentions}) == 1 and not _BACKED.search(text):
+    named = len({mention.entry.name for mention in mentions})
+    # Where several instruments are named, a bare line is a passage and not the whole piece.
+    if named < 3 and _MELODY.search(text):
+        return "melody"
+    if named == 1 and not _BACKED.search(text):
         for mention in mentions:
             before, after = text[: mention.start], text[mention.end :]
             a_break = in_a_band or before.endswith(("with ", "with a ", "with an ", "no "))
@@ -95,4 +97,4 @@ def _forces(text: str, *, in_a_band: bool) -> Forces:
                 return "solo"
             if after.startswith(" solo") and not a_break:
                 return "solo"
-    return "named" if _CHAMBER.search(text) else "band"
+    return "named" if named and _CHAMBER.search(text) and not _BACKED.search(text) else "band"

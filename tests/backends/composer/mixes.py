@@ -1,4 +1,6 @@
-"""Random mixes of controls that are known to be satisfiable, because each is read off a tune made first.
+"""Random mixes of controls, read off a random tune so that they agree with each other.
+
+The key is drawn apart from the tune, so it may be at odds with the range and the last note.
 
 Run it to measure the composer: `python -m tests.backends.composer.mixes 1500`.
 """

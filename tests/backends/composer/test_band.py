@@ -25,7 +25,7 @@ def names(prompt, *wanted):
         ("a flute solo", ["flute"], ["Flute"]),
         ("a reel for oboe, melody only", ["oboe"], ["Oboe"]),
         ("solo piano", ["piano"], ["Piano", "Piano"]),
-        ("a duet", ["piano", "clarinet"], ["Clarinet", "Piano"]),
+        ("a piano and clarinet duet", ["piano", "clarinet"], ["Clarinet", "Piano"]),
         ("percussion only", [], ["Drums"]),
         ("unaccompanied ukulele", ["ukulele"], ["Classical guitar"]),
     ],
@@ -34,8 +34,11 @@ def test_small_forces(prompt, wanted, expected):
     assert names(prompt, *wanted) == expected
 
 
-def test_a_solo_within_a_band_keeps_the_band():
-    assert {"Guitar", "Drums"} < set(names("a rock song with a guitar solo", "guitar"))
+@pytest.mark.parametrize(
+    "prompt", ["a rock song with a guitar solo", "rock guitar, no backing vocals", "a vocal duet over a rock band"]
+)
+def test_words_about_one_part_keep_the_band(prompt):
+    assert {"Guitar", "Drums"} < set(names(prompt, "guitar"))
 
 
 def test_percussion_with_a_key_gets_a_tuned_instrument():
