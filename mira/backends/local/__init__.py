@@ -1,0 +1,1 @@
+"""Generators that run inside this process. They need the `models` extra."""
