@@ -1,0 +1,1 @@
+"""Generators behind HTTP: an ACE-Step server, and the hosted services."""

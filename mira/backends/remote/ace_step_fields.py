@@ -1,0 +1,102 @@
+"""A job in the fields of ACE-Step's server, which checks none of them."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from mira.backends.remote.lyrics import words
+from mira.core.backend import Job
+from mira.core.checks import Check
+from mira.core.controls import Controls
+
+MAX_CAPTION_CHARACTERS = 512
+MIN_SECONDS, MAX_SECONDS = 10, 600
+
+_MIN_BPM, _MAX_BPM = 30, 300
+_METERS = {"2/4": "2", "3/4": "3", "4/4": "4", "6/8": "6"}
+_FIELD_OF_KIND = {"tempo": "bpm", "key": "key_scale", "meter": "time_signature"}
+_CAPTION_TOKENS = 195
+"""The model reads 256 tokens: an instruction, the caption, and last the musical values. This leaves them room."""
+_LYRICS_TOKENS = 2048
+_LANGUAGE_OF_SCRIPT = {"HIRAGANA": "ja", "KATAKANA": "ja", "HANGUL": "ko", "CJK": "zh"}
+"""In order of precedence, since Japanese and Korean use Chinese characters too."""
+
+
+def fields(job: Job) -> dict[str, object]:
+    """One take, from a fixed seed, of exactly these words."""
+    values, lyrics = musical_values(job.controls), words(job)
+    if estimate_tokens(lyrics) > _LYRICS_TOKENS:
+        job.warn(f"ACE-Step reads {_LYRICS_TOKENS} tokens of lyrics, and may miss the end of these. Shorten them.")
+    return {
+        "prompt": _caption(job, values),
+        "lyrics": lyrics or "[Instrumental]",
+        "vocal_language": _language(lyrics),
+        **values,
+        "seed": job.seed,
+        "use_random_seed": False,
+        "batch_size": 1,
+        "audio_format": "wav",  # The default, MP3, gives no file where the server lacks ffmpeg.
+        "thinking": False,
+        "use_cot_caption": False,
+        "use_cot_language": False,
+        "use_format": False,
+    }
+
+
+def musical_values(controls: Controls) -> dict[str, object]:
+    """The controls for which the model has a value."""
+    values: dict[str, object] = {}
+    if duration := controls.duration:
+        values["audio_duration"] = min(max(duration.seconds, MIN_SECONDS), MAX_SECONDS)
+    if (tempo := controls.tempo) and _MIN_BPM <= tempo.bpm <= _MAX_BPM:
+        values["bpm"] = round(tempo.bpm)  # The server drops a float without a word.
+    if (key := controls.key) and key.tonic and key.mode in ("major", "minor"):
+        values["key_scale"] = f"{key.tonic} {key.mode}"
+    if (meter := controls.meter) and meter.signature in _METERS:
+        values["time_signature"] = _METERS[meter.signature]
+    return values
+
+
+def estimate_tokens(text: str) -> int:
+    """A guess that errs high, since the tokenizer is on the server."""
+    pieces = re.findall(r"[A-Za-z]+|\S|\n", text)
+    return math.ceil(sum(math.ceil(len(piece) / 6) if piece.isascii() else _tokens_of(piece) for piece in pieces))
+
+
+def _tokens_of(character: str) -> float:
+    return {2: 1, 3: 1.25}.get(len(character.encode(errors="replace")), 3)
+
+
+def _caption(job: Job, values: dict[str, object]) -> str:
+    controls = job.controls
+    musical: Sequence[Check] = [check for check in (controls.tempo, controls.key, controls.meter) if check]
+    if estimate_tokens(job.prompt) > _CAPTION_TOKENS:
+        # The cut takes the fields first, and a shorter caption would lose a wish. So the values go where they last.
+        job.warn(
+            "The prompt may pass the 256 tokens that ACE-Step reads, so its end may go unheard. "
+            "Shorten the request, or write it in English."
+        )
+        return ", ".join([*map(str, musical), job.prompt])
+    caption = job.prompt
+    for check in musical:
+        if _FIELD_OF_KIND[check.kind] in values or _is_said(check, caption):
+            continue
+        longer = f"{caption.rstrip(' .,')}, {check}"
+        if len(longer) <= MAX_CAPTION_CHARACTERS and estimate_tokens(longer) <= _CAPTION_TOKENS:
+            caption = longer
+        else:
+            job.warn(f'ACE-Step has no value for "{check}", and the prompt has no room to say it.')
+    return caption
+
+
+def _is_said(check: Check, caption: str) -> bool:
+    core = re.sub(r"^(?:in a|in|about) | (?:time|key)$", "", str(check))
+    return bool(re.search(rf"(?<!\w){re.escape(core)}(?!\w)", caption, re.IGNORECASE))
+
+
+def _language(lyrics: str) -> str:
+    """The language where the script tells it. Plain Latin letters keep the server's default."""
+    scripts = {unicodedata.name(c, "").partition(" ")[0] for c in set(lyrics) if c.isalpha() and not c.isascii()}
+    named = (language for script, language in _LANGUAGE_OF_SCRIPT.items() if script in scripts)
+    return next(named, "unknown" if scripts else "en")

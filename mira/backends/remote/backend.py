@@ -1,0 +1,193 @@
+"""Submit, poll and save: everything that the remote backends share.
+
+A take's receipt records how far its submit got, so that no crash pays for it twice:
+
+    none          nothing was started, and it is safe to submit
+    "sent"        a submit went out, and whether it was accepted is not known
+    "task:<id>"   it was accepted, and can be collected
+"""
+
+import io
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar
+
+import soundfile
+
+from mira.backends.remote.connection import Connection
+from mira.backends.remote.faults import Busy, Censored, Faulty, NotFound, Pending, Refused, Setback, Unreachable
+from mira.backends.remote.lyrics import is_sung
+from mira.backends.remote.patience import Outcome, Patience
+from mira.backends.remote.replies import Reply
+from mira.core.backend import BackendInfo, Job
+from mira.core.errors import BackendUnavailable, ConfigError, GenerationFailed, InputError
+from mira.core.settings import Settings
+from mira.music import audio
+
+BILLED = "Every take is billed. This adapter was tested against a stand-in, and has never met the real service."
+
+_SENT, _TASK = "sent", "task:"
+_NOT_REPEATED = "It may have started a job, so it is not sent again."
+_LONGEST_SUBMIT_PAUSE_S = 10.0
+_MAX_ERROR_CHARACTERS = 800
+_SUFFIXES = {"WAV": "wav", "WAVEX": "wav", "RF64": "wav", "FLAC": "flac", "MP3": "mp3", "OGG": "ogg"}
+
+
+@dataclass(frozen=True)
+class Order:
+    """The request that starts one take."""
+
+    path: str
+    body: Mapping[str, object]
+
+
+class RemoteBackend(ABC):
+    """A generator behind HTTP. An adapter maps a job to a request, and the replies back."""
+
+    info: ClassVar[BackendInfo]
+    _needs_key: ClassVar[bool] = True
+
+    def __init__(self, settings: Settings | None = None) -> None:
+        self._settings = settings or Settings.load()
+        self._server = self._connection(self._settings)
+
+    def check(self) -> None:
+        self._check_settings()
+
+    def generate(self, job: Job) -> Mapping[str, Path]:
+        self._check_settings()
+        try:
+            return {"audio": self._save(self._obtain(job), job.folder)}
+        # A cause would carry the server's words unscrubbed.
+        except BackendUnavailable as error:
+            raise BackendUnavailable(self._presentable(error)) from None
+        except GenerationFailed as error:
+            raise GenerationFailed(self._presentable(error)) from None
+
+    @abstractmethod
+    def _connection(self, settings: Settings) -> Connection: ...
+
+    @abstractmethod
+    def _order(self, job: Job) -> Order: ...
+
+    @abstractmethod
+    def _obtain(self, job: Job) -> bytes: ...
+
+    def _submit(self, job: Job, read: Callable[[Reply], Outcome]) -> Outcome:
+        """Send the order, and again only while it is certain that no job was started."""
+        title, limit_s = self._server.title, self._server.limit_s
+        if job.receipt is not None:
+            raise GenerationFailed(f"The run was interrupted during this take's submit to {title}. {_NOT_REPEATED}")
+        self._check_job(job)
+        order = self._order(job)
+
+        def send() -> Outcome:
+            job.save_receipt(_SENT)
+            try:
+                return read(self._server.post(order.path, order.body, quiet_s=limit_s))
+            except (Busy, Unreachable, Refused) as error:
+                job.save_receipt(None)
+                if isinstance(error, Busy):
+                    job.warn(f"{title} was busy, so mira waited its turn.")
+                raise
+
+        patience = Patience(
+            delays=(Busy,),
+            outages=(Unreachable,),
+            limit_s=limit_s,
+            longest_pause_s=_LONGEST_SUBMIT_PAUSE_S,
+            stopping=job.stopping,
+        )
+        try:
+            return patience.persist(send)
+        except (Busy, Unreachable) as error:
+            raise BackendUnavailable(f"{title} {error}. The take was not started. Resume the run later.") from error
+        except Setback as error:
+            raise GenerationFailed(f"{title} {error} after the submit. {_NOT_REPEATED}") from error
+
+    def _check_job(self, job: Job) -> None:
+        """The planner sees to all this. Other callers must not pay for what the service would cut or garble."""
+        info, sung = self.info, is_sung(job)
+        if info.needs_lyrics and sung and not (job.lyrics or "").strip():
+            raise BackendUnavailable(f"The {info.name} backend sings only words that it is given. Add --lyrics FILE.")
+        for name, text, limit in (
+            ("prompt", job.prompt, info.max_prompt_characters),
+            ("lyrics", (sung and job.lyrics) or "", info.max_lyrics_characters),
+        ):
+            if limit and len(text) > limit:
+                raise BackendUnavailable(
+                    f"The {info.name} backend takes {limit} characters of {name}, not {len(text)}. Shorten the {name}."
+                )
+
+    def _check_settings(self) -> None:
+        self._server.check()
+        if self._needs_key and not self._server.has_key:
+            raise ConfigError(f"The {self.info.name} backend needs a key. Set {self._server.key_variable}.")
+
+    def _save(self, sound: bytes, folder: Path) -> Path:
+        """Name the file by what it holds, whatever the service called it."""
+        try:
+            path = folder / f"take.{_SUFFIXES[soundfile.info(io.BytesIO(sound)).format]}"
+            path.write_bytes(sound)
+            audio.read(path)
+        except (soundfile.SoundFileError, KeyError, InputError) as error:
+            raise GenerationFailed(
+                f"{self._server.title} sent {len(sound):,} bytes that are not a whole audio file."
+            ) from error
+        return path
+
+    def _presentable(self, error: Exception) -> str:
+        """Scrubbed before it is cut, so that no part of a key is left."""
+        text = " ".join(self._server.scrub(str(error)).split())
+        return text if len(text) <= _MAX_ERROR_CHARACTERS else f"{text[:_MAX_ERROR_CHARACTERS]}..."
+
+
+class BlockingBackend(RemoteBackend):
+    """A service that answers a submit with the take itself. A lost answer cannot be fetched again."""
+
+    @abstractmethod
+    def _sound(self, reply: Reply) -> bytes: ...
+
+    def _obtain(self, job: Job) -> bytes:
+        return self._submit(job, self._sound)
+
+
+class PollingBackend(RemoteBackend):
+    """A service that answers a submit with a task id."""
+
+    _longest_poll_pause_s: ClassVar[float] = 5.0
+
+    @abstractmethod
+    def _task_id(self, reply: Reply) -> str: ...
+
+    @abstractmethod
+    def _poll(self, task: str, job: Job) -> bytes:
+        """Ask once, and return the audio or raise `Pending`. It is repeated freely, so it must start nothing."""
+
+    def _obtain(self, job: Job) -> bytes:
+        if job.receipt is not None and job.receipt.startswith(_TASK):
+            return self._collect(job.receipt.removeprefix(_TASK), job)
+        task = self._submit(job, self._task_id)
+        job.save_receipt(_TASK + task)
+        return self._collect(task, job)
+
+    def _collect(self, task: str, job: Job) -> bytes:
+        title = self._server.title
+        patience = Patience(
+            delays=(Pending, Busy),
+            outages=(Unreachable, Faulty),
+            limit_s=self._server.limit_s,
+            longest_pause_s=self._longest_poll_pause_s,
+            stopping=job.stopping,
+        )
+        try:
+            return patience.persist(lambda: self._poll(task, job))
+        except Setback as error:
+            raise BackendUnavailable(f"{title} {error}. Resume the run later to collect task {task}.") from error
+        except NotFound as error:
+            raise GenerationFailed(f"Task {task} is lost or has expired. {error}") from error
+        except Censored as error:
+            # The task will answer the same for ever, so a resume writes the take off and goes on.
+            raise (GenerationFailed if job.receipt else BackendUnavailable)(str(error)) from error

@@ -1,0 +1,130 @@
+"""ElevenLabs Music."""
+
+import re
+import textwrap
+from dataclasses import dataclass
+
+from mira.backends.remote.backend import BILLED, BlockingBackend, Order
+from mira.backends.remote.connection import Connection
+from mira.backends.remote.lyrics import is_sung, sections, words
+from mira.backends.remote.replies import Reply
+from mira.core.backend import BackendInfo, Job
+from mira.core.errors import BackendUnavailable
+from mira.core.settings import Settings
+
+_MIN_MS, _MAX_MS = 3_000, 300_000
+_MAX_PART_MS = 120_000
+_MAX_PARTS = 30
+_MAX_LINES = 29
+"""Of a part's thirty, one may be its heading."""
+_MAX_LINE_CHARACTERS = 200
+_MAX_STYLES = 50
+_LINE_MS = 4_000
+"""Two bars at 120 BPM. A plan must state its length, even where the request does not."""
+
+
+@dataclass(frozen=True)
+class _Part:
+    name: str
+    lines: list[str]
+    duration_ms: int
+
+
+class ElevenLabs(BlockingBackend):
+    info = BackendInfo(
+        name="elevenlabs",
+        summary="ElevenLabs' hosted music models. They refuse artists' names.",
+        licence="ElevenLabs' music terms",
+        controls=frozenset({"duration", "instrument"}),
+        seeded=False,
+        width=2,  # What the smaller plans allow.
+        max_prompt_characters=4100,
+        max_seconds=_MAX_MS / 1000,
+        sings=True,
+        caveat=BILLED,
+    )
+
+    def _connection(self, settings: Settings) -> Connection:
+        return Connection(
+            title="ElevenLabs",
+            url=settings.elevenlabs_url,
+            url_variable="MIRA_ELEVENLABS_URL",
+            key=settings.elevenlabs_api_key,
+            key_variable="ELEVENLABS_API_KEY",
+            key_header="xi-api-key",
+            limit_s=settings.take_timeout_s,
+        )
+
+    def _order(self, job: Job) -> Order:
+        model, asked = self._settings.elevenlabs_model, job.controls.duration
+        length_ms = min(max(round(asked.seconds * 1000), _MIN_MS), _MAX_MS) if asked else None
+        # Lyrics can only travel in a plan, and a plan excludes the prompt and the fields that go with it.
+        if lyrics := words(job):
+            shape = _sections_plan if model == "music_v1" else _chunks_plan
+            return Order("/v1/music", {"model_id": model, "composition_plan": shape(job, _parts(lyrics, length_ms))})
+        body = {"model_id": model, "prompt": job.prompt, "force_instrumental": not is_sung(job)}
+        return Order("/v1/music", (body | {"music_length_ms": length_ms}) if length_ms else body)
+
+    def _sound(self, reply: Reply) -> bytes:
+        return reply.body
+
+
+def _parts(lyrics: str, length_ms: int | None) -> list[_Part]:
+    """Share the length among the sections by their lines. What they cannot hold is played without words."""
+    blocks = []
+    for section in sections(lyrics):
+        lines = [piece for line in section.lines for piece in textwrap.wrap(line, _MAX_LINE_CHARACTERS)]
+        starts = range(0, max(len(lines), 1), _MAX_LINES)
+        blocks += [(section.name or "Verse", lines[start : start + _MAX_LINES]) for start in starts]
+    weights = [max(len(lines), 1) for _, lines in blocks]
+    total_ms = length_ms or min(sum(weights) * _LINE_MS, _MAX_MS)
+    spare_ms = max(total_ms - len(blocks) * _MIN_MS, 0)
+    parts = [
+        _Part(name, lines, min(_MIN_MS + spare_ms * weight // sum(weights), _MAX_PART_MS))
+        for (name, lines), weight in zip(blocks, weights, strict=True)
+    ]
+    while (left_ms := total_ms - sum(part.duration_ms for part in parts)) >= _MIN_MS:
+        parts.append(_Part("Instrumental", [], min(left_ms, _MAX_PART_MS)))
+    if len(parts) > _MAX_PARTS:
+        raise BackendUnavailable(f"ElevenLabs takes {_MAX_PARTS} sections of lyrics, not {len(parts)}. Join some.")
+    return parts
+
+
+def _sections_plan(job: Job, parts: list[_Part]) -> dict[str, object]:
+    return {
+        "positive_global_styles": _styles(job),
+        "negative_global_styles": _unwanted(job),
+        "sections": [
+            {
+                "section_name": part.name,
+                "positive_local_styles": [],
+                "negative_local_styles": [],
+                "duration_ms": part.duration_ms,
+                "lines": part.lines,
+            }
+            for part in parts
+        ],
+    }
+
+
+def _chunks_plan(job: Job, parts: list[_Part]) -> dict[str, object]:
+    return {
+        "chunks": [
+            {
+                "text": "\n".join([f"[{part.name}]", *part.lines]),
+                "duration_ms": part.duration_ms,
+                "positive_styles": _styles(job),
+                "negative_styles": _unwanted(job),
+            }
+            for part in parts
+        ]
+    }
+
+
+def _styles(job: Job) -> list[str]:
+    """The prompt's phrases. Past the limit, the last holds all the rest."""
+    return re.split(r"[,;.]\s+|\n+", job.prompt.strip(), maxsplit=_MAX_STYLES - 1)
+
+
+def _unwanted(job: Job) -> list[str]:
+    return [check.name for check in job.controls.instruments if not check.present][:_MAX_STYLES]
