@@ -75,9 +75,10 @@ def _caption(job: Job, values: dict[str, object]) -> str:
         # The cut takes the fields first, and a shorter caption would lose a wish. So the values go where they last.
         job.warn(
             "The prompt may pass the 256 tokens that ACE-Step reads, so its end may go unheard. "
-            "Shorten the request, or write it in English."
+            "Shorten the request: symbols and other scripts take more tokens than English words."
         )
-        return ", ".join([*map(str, musical), job.prompt])
+        captions = (", ".join([*map(str, musical[:count]), job.prompt]) for count in range(len(musical), 0, -1))
+        return next((caption for caption in captions if len(caption) <= MAX_CAPTION_CHARACTERS), job.prompt)
     caption = job.prompt
     for check in musical:
         if _FIELD_OF_KIND[check.kind] in values or _is_said(check, caption):

@@ -3,8 +3,12 @@ import json
 import pytest
 
 from mira.backends.remote import ace_step, connection, patience
+from mira.backends.remote.ace_step_fields import fields as fields_of
+from mira.core.backend import Job
 from mira.core.checks import Duration, Key, Meter, Tempo
 from mira.core.errors import BackendUnavailable, ConfigError, GenerationFailed
+from mira.core.planner import Brief
+from mira.planning.rules import RulesPlanner
 from tests.backends.remote.servers import SILENCE, Answer, Server, ace_task, tone, wrapped
 
 BALLAD = (
@@ -100,6 +104,16 @@ def test_the_caption_does_not_repeat_itself_or_overflow(rig):
     assert rig.sent("a 5/4 groove", Meter(signature="5/4"))["prompt"] == "a 5/4 groove"
     assert rig.sent(full := "piano " * 85, Meter(signature="5/4"))["prompt"] == full
     assert rig.warnings == ['ACE-Step has no value for "in 5/4 time", and the prompt has no room to say it.']
+
+
+def test_every_mura_bench_caption_fits_and_few_come_near_the_token_limit(shared, tmp_path):
+    warnings = []
+    for case in json.loads((shared / "data" / "mura-bench.json").read_text()):
+        brief = Brief(request=case["prompt"], lyrics=None if case["instrumental"] else "la la")
+        draft = RulesPlanner().plan(brief, ace_step.AceStep.info.model_copy(update={"needs_lyrics": False})).draft
+        job = Job(prompt=draft.prompt, controls=draft.controls, folder=tmp_path, warn=warnings.append)
+        assert len(fields_of(job)["prompt"]) <= 512
+    assert len(warnings) <= 2
 
 
 def test_a_caption_that_may_be_cut_leads_with_the_values_that_the_cut_would_take(rig):
