@@ -10,20 +10,20 @@ from mira.planning.reading.negation import NEGATION
 
 _STOPS = r"(?:end(?:s|ing)?|stop(?:s|ping)?|finish(?:es|ing)?|cut(?:s|ting)?(?:[- ]?off)?)"
 _SHORT_FORM = (
-    r"sting(?:er)?s?|jingles?|sound[- ]effects?|sfx|one[- ]shots?|idents?|bumpers?|(?:audio|sonic|sound) logos?"
+    r"sting(?:er)?s?|jingles?(?! bell)|sound[- ]effects?|sfx|one[- ]shots?|idents?|bumpers?|(?:audio|sonic|sound) logos?"
     r"|notification|(?:alert|ui|button|menu) (?:sound|tone|click)s?|(?:short|brief|quick|tiny) (?:\w+ )?fanfare"
 )
 _WANTED_BY: Mapping[str, str] = {
     "silence": r"(?:only|just|pure|nothing but) silence|silent (?:track|file|audio|piece)|\Asilence\Z",
     "fragment": _SHORT_FORM,
-    "dropouts": r"silen(?:ces?|t)|pauses?|gaps?|drop[- ]?outs?|(?:long|full) rests?|stop[- ](?:time|start)|dead stops?"
+    "dropouts": r"silences?|(?:go(?:es)?|falls?) silent|silent (?:bar|beat|break|moment|passage|section)s?|pauses?|gaps?|drop[- ]?outs?|(?:long|full) rests?|stop[- ](?:time|start)|dead stops?"
     r"|start[- ]stop|stutter\w*|glitch\w*|gated|choppy|chopped|false ending|(?:cuts?|drops?|cutting|dropping) out",
     "silent tail": rf"(?:{_STOPS}|clos(?:es|ing)|followed|trailing) (?:[\w.]+ ){{0,5}}silence"
     r"|silent (?:tail|end\w*|outro)|silence (?:at the end|after)",
     "clipping": r"clipp(?:ing|ed)|distort\w*|saturat\w*|overdriv\w*|fuzz\w*|bit[- ]?crush\w*|blown[- ]out|harsh noise"
     r"|square[- ]waves?|chiptune|8[- ]?bit",
     "abrupt end": rf"(?:abrupt|sudden|hard|cold|dead|sharp)(?:ly)? {_STOPS}|{_STOPS} (?:\w+ )?(?:abrupt(?:ly)?"
-    r"|sudden(?:ly)?|cold|dead|mid[- ]\w+)|cuts? (?:off|to (?:silence|black))|loop(?:s|ed|ing|able)?",
+    r"|sudden(?:ly)?|cold|dead|mid[- ]\w+)|cuts? (?:off|to (?:silence|black))",
 }
 """By fault, the words that ask for it, or for something that measures the same."""
 _EXCUSED_BY_CHECK = {"fragment": {"duration", "length", "structure"}, "abrupt end": {"loop"}}

@@ -20,10 +20,15 @@ _FLOOR_DB = -40
 """From the body down to what counts as quiet."""
 _CUT_DB = -16
 """Sound that is still this near the body in its last moment was cut off: nothing dies away so fast."""
-_LAST_MOMENT_HOPS = 5
+_LAST_MOMENT_HOPS = 3
 _SHORTEST_GAP_HOPS = 3
+_SMEAR_HOPS = 15
+_SMEAR_DB = -20
+"""A lossy codec leaves a faint noise after a cut, this far below the sound that was cut."""
 _DETACHED_S = 1.2
 """Music whose typical stretch of sound is shorter than this is made of separate notes."""
+_STRAY_HOPS = 15
+_STRAY_DISTANCE_HOPS = 220
 _FADE_STEP_HOPS = 25
 _OPENING_BREATH_S = 0.5
 _CLOSING_REST_S = 2.0
@@ -157,10 +162,26 @@ class Levels:
         """A row for each stretch of sound: its first hop, and the hop after its last."""
         loud = np.flatnonzero(self.power >= self.floor)
         breaks = np.flatnonzero(np.diff(loud) > _SHORTEST_GAP_HOPS)
-        return np.column_stack([np.r_[loud[:1], loud[breaks + 1]], np.r_[loud[breaks], loud[-1:]] + 1])
+        return _without_strays(np.c_[np.r_[loud[:1], loud[breaks + 1]], np.r_[loud[breaks], loud[-1:]] + 1])
 
     def _last_moment_db(self, stop: int) -> float:
-        return float(decibels(self.power[max(0, stop - _LAST_MOMENT_HOPS) : stop].mean() / self.body))
+        power = self.power
+        for edge in range(max(1, stop - _SMEAR_HOPS), stop - 1):
+            # The hop at the edge holds the cut itself.
+            if power[edge + 1 : stop].max() < power[edge - 1] * 10 ** (_SMEAR_DB / 10):
+                stop = edge
+                break
+        return float(decibels(power[max(0, stop - _LAST_MOMENT_HOPS) : stop].mean() / self.body))
+
+
+def _without_strays(sounds: NDArray[np.intp]) -> NDArray[np.intp]:
+    """A lone tick far outside the music, such as a codec leaves at a file's edge, does not hide a silent tail."""
+    brief = sounds[:, 1] - sounds[:, 0] <= _STRAY_HOPS
+    far = sounds[1:, 0] - sounds[:-1, 1] > _STRAY_DISTANCE_HOPS
+    if brief.all() and far.all():
+        return sounds
+    first = int(np.cumprod(brief[:-1] & far).sum())
+    return sounds[first : len(sounds) - int(np.cumprod((brief[1:] & far)[::-1]).sum())]
 
 
 def _fade_hops(quiet: Series) -> int:

@@ -12,6 +12,8 @@ from mira.music.listening.spectra import band_powers, band_window
 _KNEE_DB = -40
 """A band's level is read in decibels down to this far below the body, and counts for little below that."""
 _LAG_HOPS = 2
+_MEMORY_HOPS = 8
+"""A band must pass its highest level over this long, which the fast beating of a held low chord never does."""
 _BASS_BANDS = 3
 
 
@@ -35,11 +37,12 @@ class Onsets:
         before = None
         for powers in band_powers(music):
             now = 10 * np.log10(1 + powers / knee)
-            joined = np.vstack([now[[0] * _LAG_HOPS] if before is None else before, now])
-            rise = np.maximum(now - joined[:-_LAG_HOPS], 0)
+            joined = np.vstack([now[[0] * _MEMORY_HOPS] if before is None else before, now])
+            recent = np.maximum.reduce([joined[at : at + len(now)] for at in range(_MEMORY_HOPS - _LAG_HOPS + 1)])
+            rise = np.maximum(now - recent, 0)
             strength.append(rise.mean(axis=1))
             bass.append(rise[:, :_BASS_BANDS].mean(axis=1))
-            before = joined[-_LAG_HOPS:]
+            before = joined[-_MEMORY_HOPS:]
         # A note raises the level most while it is still in the later part of the window.
         delay_s = 0.6 * band_window(clip).frames / clip.rate
         return cls(np.concatenate(strength), np.concatenate(bass), levels.hop_s, span.start_s + delay_s)

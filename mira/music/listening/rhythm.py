@@ -22,16 +22,24 @@ _SHORTEST_S = 2.5
 _MIN_ONSET_DB = 0.1
 """The spread of onset strength below which a sound only wavers, as a drone does."""
 _MIN_SUPPORT = 0.08
-_CHANCE_SUPPORT = 3.5
+_CHANCE_SUPPORT = 4.5
 """Over the root of the number of hops, more than noise reaches."""
-_MIN_SHARE = 0.7
+_MIN_SHARE = 0.6
 """Of the best support, for a tempo to be felt."""
 _MIN_ODD_BEATS = 0.1
-_EVEN_SHARE = 0.96
+"""Of a tempo's support, for every second beat to be sounding at all."""
+_EVEN_SHARE = 0.98
+"""Of a tempo's support, for a multiple of it to show that no beat is stronger than another."""
+_FASTER_RIVALS = np.array([5 / 4, 4 / 3, 3 / 2, 5 / 2, 7 / 2])
+_SLOWER_RIVALS = np.array([2 / 3, 3 / 4])
+_SLOWER_HANDICAP = 1.15
+"""Slow tempi gain support merely by landing on more bar lines."""
 _FASTEST_TAPPED_BPM = 210
 _EASIEST_BPM = 115
 _NEAR = 0.08
 _PHASE_S = 60
+_OPENING_BIAS = 1.25
+"""Most music starts on a downbeat, so a later beat must be this much heavier to be taken for one."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,7 +85,13 @@ class Rhythm:
         inner = support[1:-1]
         peaks = 1 + np.flatnonzero((inner > support[:-2]) & (inner >= support[2:]))
         strong = peaks[support[peaks] >= _MIN_SHARE * support.max()]
-        return [bpm for bpm in _GRID_BPM[strong[np.argsort(-support[strong])]].tolist() if self._is_marked(bpm)]
+        ranked = _GRID_BPM[strong[np.argsort(-support[strong])]].tolist()
+        return [bpm for bpm in ranked if self._is_marked(bpm) and not self._cuts_across(bpm)]
+
+    def _cuts_across(self, bpm: float) -> bool:
+        """Whether another grouping of the same notes fits better, as eighths at 120 also line up in threes at 80."""
+        faster, slower = self._support(bpm * _FASTER_RIVALS), self._support(bpm * _SLOWER_RIVALS)
+        return bool(max(faster.max(), slower.max() / _SLOWER_HANDICAP) > self._support(np.array([bpm]))[0])
 
     def _is_marked(self, bpm: float) -> bool:
         """Whether something sounds on each beat, and the beats stand out from what lies between them.
@@ -139,5 +153,5 @@ def _downbeat_s(onsets: Onsets, bpm: float, beats_per_bar: int) -> float:
     # The very first beat has no earlier sound to rise from.
     places = np.arange(1, len(beats_s)) % beats_per_bar
     means = np.bincount(places, grid[best, 1:], beats_per_bar) / np.bincount(places, None, beats_per_bar).clip(1)
-    means[0] *= 1.25
+    means[0] *= _OPENING_BIAS
     return float(phases_s[best] + means.argmax() * beat_s)

@@ -13,7 +13,9 @@ SHORTEST_LOOP_S = 0.5
 _CLICK_REACH_S = 0.005
 _QUIETEST_CLICK = 0.1
 """Of the music's own amplitude."""
-_LEVEL_WINDOWS_S = (0.1, 0.5, 2.0)
+_LEVEL_WINDOWS_S = (0.1, 0.5)
+_LEVEL_LEEWAY = 1.3
+"""A phrase's last note often dies away further than any before it."""
 _SPECTRUM_WINDOW_S = 1.0
 _SPECTRUM_REACH_S = 30
 
@@ -54,7 +56,7 @@ def _level_db(levels: Levels) -> float:
             means = decibels(_moving_mean(levels.power, hops) + levels.floor)
             inside, across = means[hops:] - means[:-hops], means[0] - means[-1]
             # Rises are held against rises, so that a fade-out does not excuse the jump back up.
-            excesses.append(float(abs(across) - max(0, (np.sign(across) * inside).max())))
+            excesses.append(float(abs(across) - _LEVEL_LEEWAY * max(0, (np.sign(across) * inside).max())))
     return max(excesses)
 
 

@@ -28,14 +28,15 @@ _TONICS = {
 def key_fits(clip: Clip) -> dict[Tonality, float]:
     """The correlation of each key's profile with the clip's pitch classes. Empty if no key fits well."""
     chroma = _chroma(clip)
-    if (chroma > chroma.max() / 10).sum() < _MIN_PITCH_CLASSES or not chroma.std():
+    if (chroma > chroma.max() / 10).sum() < _MIN_PITCH_CLASSES or chroma.std() < chroma.mean() / 5:
         return {}
+    # The root keeps one loud bass note from outweighing the rest of the scale.
     fits = {
-        Tonality(tonic, mode): float(np.corrcoef(chroma, np.roll(profile, pitch_class))[0, 1])
+        Tonality(tonic, mode): float(np.corrcoef(chroma**0.5, np.roll(profile, pitch_class))[0, 1])
         for mode, profile in _PROFILES.items()
         for pitch_class, tonic in enumerate(_TONICS[mode])
     }
-    return fits if max(fits.values()) >= _MIN_FIT and chroma.std() > chroma.mean() / 5 else {}
+    return fits if max(fits.values()) >= _MIN_FIT else {}
 
 
 def clear_key(fits: dict[Tonality, float]) -> Tonality | None:

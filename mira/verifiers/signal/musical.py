@@ -12,7 +12,7 @@ from mira.verifiers.signal.scoring import credit
 
 _TEMPO_PRECISION = 0.003
 _RELATIONS = {1 / 2: "half time", 2: "double time"}
-_KEY_RULED_OUT = 0.3
+_KEY_RULED_OUT = 0.35
 """How far a key's fit lies below the best, when it is surely wrong."""
 _BELIEF = 0.9
 

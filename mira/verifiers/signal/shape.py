@@ -50,7 +50,7 @@ def judge_loop(recording: Recording, check: Loop) -> Verdict:
     faults = {
         "a click": seam.click > _MAX_CLICK,
         f"{seam.gap_s:.2f} s of extra silence": seam.gap_s > _MAX_SEAM_GAP_S,
-        f"a jump in level {seam.level_db:.0f} dB beyond any other": seam.level_db > _MAX_SEAM_LEVEL_DB,
+        "a jump in level": seam.level_db > _MAX_SEAM_LEVEL_DB,
         "a change of tone colour": seam.spectrum_db > _MAX_SEAM_SPECTRUM_DB,
     }
     if not (found := [fault for fault, present in faults.items() if present]):
