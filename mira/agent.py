@@ -92,7 +92,7 @@ class Agent:
         """
         options = Options.checked(**dict(self._options) | {"seed": seed, "format": format})
         name = f"{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
-        folder = self._settings.runs / name if out is None else Path(out)
+        folder = (self._settings.runs / name if out is None else Path(out)).expanduser()
         require_vacant(folder)
         loop = self._loop(self._configured_parts())
         brief = self._brief(request, duration, instrumental, lyrics, rubric)
@@ -126,7 +126,7 @@ class Agent:
             note: Wishes to add, which overrule earlier ones.
             from_take: The id of the take to go on from. By default the best.
         """
-        folder = Path(run)
+        folder = Path(run).expanduser()
         RunState.load(folder)  # Refuses a folder that is no run, before a lock file is put in it.
         with Journal.open(folder) as journal:
             state = RunState.load(folder)
@@ -149,7 +149,7 @@ class Agent:
         self, request: str, *, duration: float | None = None, instrumental: bool = False, lyrics: str | None = None
     ) -> Rubric:
         """How a request is understood. This generates nothing."""
-        return self._read(self._brief(request, duration, instrumental, lyrics, None))
+        return self._read(self._brief(request, duration, instrumental, lyrics, None), "audio")
 
     def verify(
         self, file: str | PathLike[str], request: str | None = None, *, rubric: RubricLike | None = None
@@ -157,14 +157,15 @@ class Agent:
         """Judge an ABC or audio file against a request or a rubric."""
         if (request is None) == (rubric is None):
             raise InputError("Say what the file should be, with either a request or a rubric.")
-        files = {kind_of(Path(file)): Path(file)}
-        read = self._read(self._brief(request or "", None, False, None, rubric))
+        kind = kind_of(Path(file))
+        read = self._read(self._brief(request or "", None, False, None, rubric), kind)
         panel = self._panel or _panel(self._configured_parts().verifiers)
-        return Report(rubric=read, verdicts=panel.judge(files, read.items))
+        return Report(rubric=read, verdicts=panel.judge({kind: Path(file)}, read.items))
 
-    def _read(self, brief: Brief) -> Rubric:
+    def _read(self, brief: Brief, kind: str) -> Rubric:
+        """The rubric for a file of this kind, with no backend's limits in the way."""
         planner = self._planner or PLANNERS.create(self._configured_parts().planner)
-        return planner.plan(brief, BackendInfo(name="any", sings=True)).rubric
+        return planner.plan(brief, BackendInfo(name="any", outputs=frozenset({kind}), sings=True)).rubric
 
     def _configured_parts(self) -> Parts:
         return Parts(backend=self._settings.backend, planner=self._settings.planner or "rules", verifiers=MEASURING)

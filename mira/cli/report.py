@@ -25,7 +25,10 @@ def show_result(result: Result) -> None:
     best, first = result.best, result.takes[0]
     assert best is not None
     out.print()
-    show_verdicts(result.rubric, {f"First ({first.id})": first.verdicts, f"Best ({best.id})": best.verdicts})
+    columns = {f"First ({first.id})": first.verdicts, f"Best ({best.id})": best.verdicts}
+    show_verdicts(result.rubric, columns | ({"Delivered": result.delivery.verdicts} if result.delivery else {}))
+    if result.delivery:
+        out.print(plain(f"The delivered audio is {best.id}, {'; '.join(result.delivery.edits)}."))
     out.print(f"Spent {len(result.takes)} of {result.budget} takes.")
     if result.status == "passed" and len(result.takes) < result.budget:
         out.print(f"Nothing is left to repair. For other takes, resume with --from {best.id} or --note.", style="dim")

@@ -14,6 +14,7 @@ from mira.core.record import Record
 
 MAX_BARS = 1024
 MAX_SECONDS = 1800
+MAX_LYRICS_CHARACTERS = 20_000
 
 _NOTE_VALUES: Mapping[float, str] = {
     0.125: "thirty-second",
@@ -238,7 +239,17 @@ class Sound(Record):
         return {"silence": "audible music", "fragment": "more than a fragment"}.get(self.fault, f"no {self.fault}")
 
 
+class Lyrics(Record):
+    """These words are sung."""
+
+    kind: Literal["lyrics"] = "lyrics"
+    text: str = Field(min_length=1, max_length=MAX_LYRICS_CHARACTERS)
+
+    def __str__(self) -> str:
+        return "sings the given lyrics"
+
+
 _Written = Key | Meter | Length | Range | Final | Rhythm | Leap | Structure
 Check = Annotated[
-    _Written | Tempo | Duration | Instrument | Loudness | Loop | Energy | Sound, Field(discriminator="kind")
+    _Written | Tempo | Duration | Instrument | Loudness | Loop | Energy | Sound | Lyrics, Field(discriminator="kind")
 ]

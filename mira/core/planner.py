@@ -2,17 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, Self
 
 from pydantic import Field
 
 from mira.core.backend import BackendInfo
-from mira.core.checks import MAX_SECONDS
+from mira.core.checks import MAX_LYRICS_CHARACTERS, MAX_SECONDS
 from mira.core.record import Record
 from mira.core.rubric import MAX_REQUEST_CHARACTERS, Rubric
 from mira.core.take import Approach, Draft, Memory, Take
-
-MAX_LYRICS_CHARACTERS = 20_000
 
 
 class Brief(Record):
@@ -39,6 +37,10 @@ class Plan(Record):
     out_of_reach: tuple[str, ...] = ()
     """Ids of items that the backend can never meet. They are judged like any other, but no take is spent on them."""
     warnings: tuple[str, ...] = ()
+
+    def warning(self, *messages: str) -> Self:
+        """The same plan, with more to tell the user."""
+        return self.model_copy(update={"warnings": (*self.warnings, *messages)})
 
 
 @dataclass(frozen=True, kw_only=True)

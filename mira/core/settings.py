@@ -35,6 +35,18 @@ class Settings(BaseSettings):
     take_timeout_s: float = Field(default=3600, gt=0)
     """How long to wait for one take from a server or a program."""
 
+    prompts: Path | None = None
+    """A folder of templates that replace mira's own."""
+
+    listener: str | None = None
+    """One name, or several joined by commas."""
+    listener_url: str | None = None
+    listener_model: str | None = None
+    listener_api_key: SecretStr | None = None
+    listener_feedback: bool = False
+    """Whether a listener also describes what it hears of each low item."""
+    lyrics_model: str = "openai/whisper-small"
+
     ace_step_url: str = "http://127.0.0.1:8001"
     ace_step_model: str | None = None
     ace_step_api_key: SecretStr | None = _key("ace_step_api_key", "ACESTEP_API_KEY")

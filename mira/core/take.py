@@ -66,6 +66,11 @@ class Take(Draft):
     verdicts: dict[str, Verdict] = {}
     files: dict[str, Path] = {}
 
+    @property
+    def number(self) -> int:
+        """Its place in generation order."""
+        return int(self.id.removeprefix("t"))
+
     @computed_field  # type: ignore[prop-decorator]
     @property
     def score(self) -> float | None:

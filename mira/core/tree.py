@@ -17,6 +17,8 @@ class Stage:
     """The take that the user chose to go on from."""
     noted: bool = False
     """Whether it opens with new wishes, which no earlier take was asked for."""
+    more: bool = False
+    """Whether it opens with added budget."""
 
 
 @dataclass

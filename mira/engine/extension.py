@@ -23,7 +23,7 @@ def extension(state: RunState, loop: Loop, *, more: int, note: str | None, start
         return Extended(more=more) if more or _stopped_short(state) else None
 
     tree = state.tree
-    if state.budget + more <= len(tree.takes):
+    if state.budget + more <= len(tree.takes) - len(state.unstarted()):
         raise InputError(f"The budget of {state.budget} is spent. Add to it with --more.")
     ranking = Ranking(tree, paper=state.started.options.paper)
     parent = ranking.best(tree.takes.values()) if start is None else _chosen(state, ranking, start)

@@ -56,7 +56,7 @@ class Loop:
                     workers.finish(layer)
         except (BackendUnavailable, ConfigError, _GaveUp) as error:
             stopped_by = str(error)
-        run.record(_conclude(run, search.ranking.best(state.tree.takes.values()), stopped_by))
+        run.record(_conclude(run, search.ranking.best(state.tree.takes.values()), self.panel, stopped_by))
 
     def _revise(self, state: RunState, moves: Sequence[Move]) -> Sequence[Draft]:
         revisions = [
@@ -78,15 +78,23 @@ class Loop:
 
 def _give_up_if_hopeless(tree: Tree) -> None:
     layers = tree.layers[tree.stages[-1].first_layer :][-PATIENCE:]
-    errors = [tree.takes[name].error for layer in layers for name in layer][-PATIENCE:]
+    errors = [_fault(tree.takes[name]) for layer in layers for name in layer][-PATIENCE:]
     if len(errors) == PATIENCE and all(errors):
         raise _GaveUp(f"{PATIENCE} takes in a row failed, so the rest of the budget was kept. The last: {errors[-1]}")
 
 
-def _conclude(run: Run, best: Take | None, stopped_by: str | None) -> Finished:
+def _conclude(run: Run, best: Take | None, panel: Panel, stopped_by: str | None) -> Finished:
     if best is None:
-        errors = [take.error for take in run.state.tree.takes.values() if take.error]
-        return Finished(status="failed", error=stopped_by or f"No take was usable. The last: {errors[-1]}")
-    checked = [verdict.passed for verdict in best.verdicts.values() if verdict.passed is not None]
+        faults = [fault for take in run.state.tree.takes.values() if (fault := _fault(take))]
+        return Finished(status="failed", error=stopped_by or f"No take was usable. The last: {faults[-1]}")
+    files, delivery = deliver(run, best, panel)
+    checked = [verdict.passed for verdict in (delivery or best).verdicts.values() if verdict.passed is not None]
     passed = checked and all(checked)
-    return Finished(status="passed" if passed else "unmet", best=best.id, files=deliver(run, best), error=stopped_by)
+    return Finished(
+        status="passed" if passed else "unmet", best=best.id, files=files, delivery=delivery, error=stopped_by
+    )
+
+
+def _fault(take: Take) -> str | None:
+    """Why a take is no use, if it is not."""
+    return take.error or next((verdict.evidence for verdict in take.verdicts.values() if verdict.fatal), None)

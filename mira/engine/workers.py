@@ -63,7 +63,8 @@ class Workers:
             return
         try:
             with writing(self._folder):
-                self._run.record(self._attempt(take))
+                outcome = self._attempt(take)
+            self._run.record(outcome)
         except BaseException:
             # The first error is the reason. Later ones may be no more than a backend obeying the halt.
             if not self._halted.is_set():

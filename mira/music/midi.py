@@ -134,7 +134,7 @@ def _pickup_meter(bar: Bar, meter: TimeSignature) -> TimeSignature:
 def _meter(meter: TimeSignature) -> mido.MetaMessage:
     if meter.count > 255 or meter.unit.bit_count() != 1:
         raise InputError(f"MIDI cannot hold the meter {meter}. Use up to 255 over a power of two.")
-    clocks = max(1, round(24 * meter.beat))
+    clocks = min(max(1, round(24 * meter.beat)), 255)
     return mido.MetaMessage("time_signature", numerator=meter.count, denominator=meter.unit, clocks_per_click=clocks)
 
 

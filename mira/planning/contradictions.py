@@ -19,7 +19,14 @@ def contradictions(checks: Sequence[Check]) -> list[str]:
     """One sentence for each clash among `checks`. An empty list does not prove that they can all be met."""
     merged, clashes = _merge(checks)
     controls = Controls.of(merged)
-    return [*clashes, *_instruments(checks), *_pitches(controls), *_bars(controls), *_time(controls)]
+    return [
+        *clashes,
+        *_instruments(checks),
+        *_words(controls, checks),
+        *_pitches(controls),
+        *_bars(controls),
+        *_time(controls),
+    ]
 
 
 def tightest(checks: Sequence[Check]) -> list[Check]:
@@ -79,6 +86,11 @@ def _instruments(checks: Sequence[Check]) -> Iterator[str]:
     for wanted, banned in product((c for c in named if c.present), (c for c in named if not c.present)):
         if covers(banned.name, wanted.name):
             yield f'"{wanted}" and "{banned}" cannot both hold'
+
+
+def _words(controls: Controls, checks: Sequence[Check]) -> Iterator[str]:
+    if controls.vocals is False and any(check.kind == "lyrics" for check in checks):
+        yield 'there are lyrics, and "no vocals" to sing them'
 
 
 def _pitches(controls: Controls) -> Iterator[str]:

@@ -1,7 +1,7 @@
 """Fitting a rubric to a backend: its controls, its limits and what it cannot do. Every planner goes through this."""
 
 from mira.core.backend import BackendInfo
-from mira.core.checks import MAX_SECONDS, Check, Duration, Instrument
+from mira.core.checks import MAX_SECONDS, Check, Duration, Instrument, Lyrics
 from mira.core.controls import Controls
 from mira.core.errors import InputError
 from mira.core.planner import Plan
@@ -39,6 +39,8 @@ def wants_singing(rubric: Rubric) -> bool:
 
 
 def _is_singing(check: Check | None) -> bool:
+    if isinstance(check, Lyrics):
+        return True
     return isinstance(check, Instrument) and check.present and check.name != "choir" and covers("vocals", check.name)
 
 

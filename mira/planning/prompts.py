@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterable, Sequence
 
 from mira.core.backend import BackendInfo
-from mira.core.checks import Check, Instrument
+from mira.core.checks import Check, Instrument, Lyrics
 from mira.core.errors import InputError
 from mira.core.rubric import Item, Rubric
 from mira.lexicon import instruments
@@ -51,6 +51,8 @@ def from_items(rubric: Rubric, backend: BackendInfo, *, lead: Sequence[str] = ()
 
 
 def _travels_as_control(item: Item, backend: BackendInfo) -> bool:
+    if isinstance(item.check, Lyrics):
+        return True
     # An instrument also colours the style, so it is always said.
     return item.check is not None and item.check.kind in backend.controls and not isinstance(item.check, Instrument)
 

@@ -23,8 +23,9 @@ def load_rubric(source: RubricLike) -> Rubric:
 
     An item with no `check` field gets the checks that its text states. With `"check": null` it is left to a listener.
     """
-    name = "The rubric" if isinstance(source, Rubric | Mapping) else str(source)
-    document = source if isinstance(source, Rubric | Mapping) else _parse(Path(source))
+    name, document = (
+        (str(source), _parse(Path(source))) if isinstance(source, str | PathLike) else ("The rubric", source)
+    )
     try:
         given = Rubric.model_validate(document)
         rubric = Rubric(items=tuple(read for item in given.items for read in _with_checks(item)))
@@ -37,12 +38,13 @@ def load_rubric(source: RubricLike) -> Rubric:
 
 
 def _parse(path: Path) -> Any:
+    text = read_text(path, max_bytes=MAX_BYTES)
     try:
-        return json.loads(read_text(path, max_bytes=MAX_BYTES))
+        return json.loads(text)
     except json.JSONDecodeError as error:
         raise InputError(f"{path} is not JSON: {error.msg} at line {error.lineno}, column {error.colno}.") from error
-    except RecursionError as error:
-        raise InputError(f"{path} is nested too deeply to be a rubric.") from error
+    except (RecursionError, ValueError) as error:
+        raise InputError(f"{path} is nested too deeply, or has too long a number, to be a rubric.") from error
 
 
 def _with_checks(item: Item) -> list[Item]:

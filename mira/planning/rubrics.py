@@ -2,16 +2,18 @@
 
 from collections.abc import Sequence
 
-from mira.core.checks import Duration, Instrument
+from mira.core.backend import BackendInfo
+from mira.core.checks import Duration, Instrument, Lyrics
 from mira.core.errors import Contradiction, InputError
 from mira.core.planner import Brief
 from mira.core.rubric import MAX_REQUEST_CHARACTERS, Item, Rubric
 from mira.planning.contradictions import contradictions
 from mira.planning.implied import implied_items
 from mira.planning.reading import read_request
+from mira.planning.sound import craft_items, with_energy_checks
 
 
-def rubric_for(brief: Brief) -> Rubric:
+def rubric_for(brief: Brief, backend: BackendInfo) -> Rubric:
     """The rubric that the rules read from a brief, or the brief's own, with what the flags add.
 
     Raises:
@@ -20,9 +22,20 @@ def rubric_for(brief: Brief) -> Rubric:
     items = list(brief.rubric.items) if brief.rubric else _read(brief.request, "request")
     items += [item for item in _flagged(brief) if all(item.check != other.check for other in items)]
     _refuse_contradictions([item for item in items if item.source == "stated"])
-    if brief.tools and brief.rubric is None:
-        items += implied_items(brief.request, items)
-    return Rubric.checked(items=items)
+    if brief.rubric:
+        return Rubric.checked(items=items)
+    implied = implied_items(brief.request, items) if brief.tools else []
+    craft = craft_items(items) if "audio" in backend.outputs and not brief.paper else []
+    return Rubric.checked(items=[*items, *implied, *craft])
+
+
+def unheeded(brief: Brief) -> list[str]:
+    """A warning if the request states checks that the brief's own rubric, which replaces it, does not have."""
+    if brief.rubric is None or not brief.request.strip():
+        return []
+    given = brief.rubric.checks()
+    left_out = [str(item.check) for item in read_request(brief.request) if item.check and item.check not in given]
+    return [f"The rubric replaces the request's own wishes, and does not have: {', '.join(left_out)}."] * bool(left_out)
 
 
 def amended(rubric: Rubric, note: str, *, tools: bool) -> Rubric:
@@ -37,8 +50,9 @@ def amended(rubric: Rubric, note: str, *, tools: bool) -> Rubric:
     numbered = Rubric.checked(items=[*rubric.items, *new]).items[len(rubric.items) :]
 
     checks = [item.check for item in new if item.check]
-    replaced = {check.kind for check in checks} - {"instrument"}
-    overruled = set()
+    replaced = {check.kind for check in checks} - {"instrument", "sound"}
+    still_faults = {item.check for item in craft_items(new)}
+    overruled = {item.id for item in rubric.items if item.source == "craft" and item.check not in {None, *still_faults}}
     for item in sorted(rubric.items, key=lambda item: item.source != "stated"):
         if item.check and (item.check.kind in replaced or contradictions([*checks, item.check])):
             overruled.add(item.id)
@@ -52,7 +66,7 @@ def _read(text: str, what: str) -> list[Item]:
         raise InputError(f"The {what} has {len(text):,} characters, and the limit is {MAX_REQUEST_CHARACTERS:,}.")
     if not any(character.isalnum() for character in text):
         raise InputError(f'The {what} is empty. Say what you want to hear, such as "a calm piano waltz".')
-    return read_request(text) or [Item(text=text)]
+    return with_energy_checks(read_request(text)) or [Item(text=text)]
 
 
 def _flagged(brief: Brief) -> list[Item]:
@@ -64,6 +78,7 @@ def _flagged(brief: Brief) -> list[Item]:
         items.append(Item(text="no vocals", type="negative", check=Instrument(name="vocals", present=False)))
     if brief.lyrics:
         items.append(Item(text="with vocals", type="vocal", check=Instrument(name="vocals")))
+        items.append(Item(text=str(lyrics := Lyrics(text=brief.lyrics)), type="vocal", check=lyrics))
     return items
 
 

@@ -8,7 +8,7 @@ from mira.core.take import Draft
 from mira.planning.fitting import plan_for
 from mira.planning.prompts import first_prompt, from_items
 from mira.planning.revising import revise
-from mira.planning.rubrics import amended, rubric_for
+from mira.planning.rubrics import amended, rubric_for, unheeded
 
 
 class RulesPlanner:
@@ -17,7 +17,7 @@ class RulesPlanner:
     licence = "MIT"
 
     def plan(self, brief: Brief, backend: BackendInfo) -> Plan:
-        rubric = rubric_for(brief)
+        rubric = rubric_for(brief, backend)
         # The request may say nothing of a given rubric's items, or of what the flags ask.
         unsaid = [
             item for item in rubric.items if item.source == "implied" or (brief.rubric and item.source == "stated")
@@ -26,7 +26,8 @@ class RulesPlanner:
         if brief.instrumental:
             extra.insert(0, "instrumental")
         prompt = first_prompt(brief.request, rubric, backend, extra)
-        return plan_for(rubric, Draft(prompt=prompt, action="the request"), brief.lyrics, backend, paper=brief.paper)
+        plan = plan_for(rubric, Draft(prompt=prompt, action="the request"), brief.lyrics, backend, paper=brief.paper)
+        return plan.warning(*unheeded(brief))
 
     def amend(self, brief: Brief, plan: Plan, note: str, backend: BackendInfo) -> Plan:
         rubric = amended(plan.rubric, note, tools=brief.tools)
@@ -37,7 +38,7 @@ class RulesPlanner:
         if not earlier <= set(rubric.items) or prompt != first_prompt(prompt, rubric, backend, ()):
             implied = [item.text for item in rubric.items if item.source == "implied"]
             prompt = from_items(rubric, backend, lead=wishes, extra=implied)
-        return plan_for(rubric, Draft(prompt=prompt, action=f"note: {note}"), plan.lyrics, backend, paper=brief.paper)
+        return plan_for(rubric, Draft(prompt=prompt, action=f"note: {note}"), brief.lyrics, backend, paper=brief.paper)
 
     def revise(self, revisions: Sequence[Revision], backend: BackendInfo) -> list[Draft]:
         return [revise(revision, backend) for revision in revisions]

@@ -48,7 +48,8 @@ def shortened(phrases: Sequence[str], limit: int) -> list[str] | None:
 
 def _weigh(phrase: str, seen: set[str]) -> list[_Word]:
     """The words of a phrase. `seen` gathers the words of every phrase so far."""
-    named = [(mention.start, mention.end) for mention in (*instruments.find(phrase), *styles.find(phrase))]
+    named = [(found.start, found.end) for found in instruments.find(phrase)]
+    named += [(found.start, found.end) for found in styles.find(phrase)]
     negation = NEGATION.search(phrase)
     words = []
     for match in re.finditer(r"\S+", phrase):

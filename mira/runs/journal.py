@@ -46,13 +46,16 @@ def read_events(folder: Path) -> list[Event]:
 
 def require_vacant(folder: Path) -> None:
     """Refuse a folder with anything in it, except what a run leaves if it is killed before its first line."""
-    if not folder.exists():
+    try:
+        names = {path.name for path in folder.iterdir()}
+    except FileNotFoundError:
         return
-    if not folder.is_dir():
-        raise InputError(f"{folder} is a file. Name a new or empty folder for the run.")
+    except OSError as error:
+        cause = "is a file" if isinstance(error, NotADirectoryError) else f"cannot be used ({error.strerror})"
+        raise InputError(f"{folder} {cause}. Name a new or empty folder for the run.") from error
     if _whole_lines(folder):
         raise InputError(f"{folder} already holds a run. Go on with `mira resume`, or name another folder.")
-    if any(path.name not in (LOCK, JOURNAL) for path in folder.iterdir()):
+    if names - {LOCK, JOURNAL}:
         raise InputError(f"{folder} is not empty. Name a new or empty folder for the run.")
 
 

@@ -103,6 +103,10 @@ class RunState:
         takes = self.tree.takes.values()
         return [take for take in takes if take.error is None and (not take.files or len(take.verdicts) < items)]
 
+    def unstarted(self) -> list[Take]:
+        """The takes that are charged, but that no backend has accepted."""
+        return [take for take in self.unfinished() if not take.files and not self.receipts.get(take.id)]
+
     def unjudged(self) -> list[Take]:
         """The takes that came out, but on which a verifier failed."""
         return [take for take in self.tree.takes.values() if take.error and take.files]
@@ -110,12 +114,21 @@ class RunState:
     def _extend(self, event: Extended) -> None:
         tree = self.tree
         self.budget += event.more
-        tree.stages.append(Stage(len(tree.layers), self.budget - len(tree.takes), event.start, bool(event.note)))
+        if event.note or event.start:
+            self._withdraw(self.unstarted())
+        left = self.budget - len(tree.takes)
+        tree.stages.append(Stage(len(tree.layers), left, event.start, noted=bool(event.note), more=event.more > 0))
         for take in self.unjudged():
             self._update(take.id, error=None)
         if event.note and event.plan:
             self.notes.append(event.note)
             self._replace_plan(event.plan)
+
+    def _withdraw(self, takes: Iterable[Take]) -> None:
+        """Give back the charge for takes that the user's new direction has overtaken."""
+        for take in takes:
+            del self.tree.takes[take.id]
+            self.tree.layers[take.layer].remove(take.id)
 
     def _replace_plan(self, plan: Plan) -> None:
         kept = {item.id for item in set(plan.rubric.items) & set(self.tree.plan.rubric.items)}

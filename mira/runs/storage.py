@@ -31,10 +31,12 @@ def move_into_place(source: Path, target: Path) -> None:
     source.replace(target)
 
 
-def write_whole(target: Path, content: bytes) -> None:
-    partial = target.with_name(f".{target.name}.partial")
+@contextmanager
+def staged(target: Path) -> Iterator[Path]:
+    """A path to write, with `target`'s suffix. It becomes `target` only if the writing succeeds."""
+    draft = target.with_name(f".partial-{target.name}")
     try:
-        partial.write_bytes(content)
-        move_into_place(partial, target)
+        yield draft
+        move_into_place(draft, target)
     finally:
-        partial.unlink(missing_ok=True)
+        draft.unlink(missing_ok=True)

@@ -57,7 +57,9 @@ class Search:
     def _sampling_moves(self) -> list[Move]:
         if self._step:
             return []
-        count = min(1, self._stage.budget) if self._options.strategy == "direct" else self._stage.budget
+        # A direct run that is given more budget goes on as best-of-n.
+        count = 1 if self._options.strategy == "direct" and not self._stage.more else self._stage.budget
+        count = min(count, self._stage.budget)
         parent = self._tree.takes[self._stage.start] if self._stage.start else None
         return [Move(parent, self._tree.plan.draft, reseed=True)] * count
 
@@ -98,7 +100,7 @@ class Search:
         # No wording mends broken sound. Where wording was tried and nothing moved, every other child rolls again.
         hopeless = failing <= self._craft or (place % 2 == 1 and _stuck(failing, memory))
         return Move(
-            parent,
+            self._under_present_plan(parent),
             approach=APPROACHES[place % len(APPROACHES)],
             memory=memory if self._options.memory else None,
             reseed=hopeless and not self._options.paper,
@@ -108,8 +110,16 @@ class Search:
         failing = self._failing(best)
         move = self._revision(best, place=1)
         if not self._seeded and _stuck(failing, recall(self._tree, best)):
+            best = self._under_present_plan(best)
             return Move(best, Draft(prompt=best.prompt, controls=best.controls, action="sample the best take again"))
         return replace(move, approach="refine")
+
+    def _under_present_plan(self, take: Take) -> Take:
+        """The prompt and controls of a take from before a note may ask for what the note has overruled."""
+        if all(stage.first_layer <= take.layer for stage in self._tree.stages if stage.noted):
+            return take
+        draft = self._tree.plan.draft
+        return take.model_copy(update={"prompt": draft.prompt, "controls": draft.controls, "phrases": {}})
 
     def _failing(self, take: Take) -> set[str]:
         """The items that only another take could repair."""
@@ -121,6 +131,7 @@ class Search:
     def _takes(self, layer: Sequence[tuple[Move, Draft]]) -> list[Take]:
         earlier = self._tree.takes.values()
         fresh_seed = max((take.seed + 1 for take in earlier), default=self._options.seed)
+        last_number = max((take.number for take in earlier), default=0)
         takes: list[Take] = []
         for move, draft in layer:
             seed = move.parent.seed if move.parent else self._options.seed
@@ -133,7 +144,7 @@ class Search:
             takes.append(
                 Take(
                     **dict(draft),
-                    id=f"t{len(earlier) + len(takes) + 1}",
+                    id=f"t{last_number + len(takes) + 1}",
                     parent=move.parent.id if move.parent else None,
                     layer=len(self._tree.layers),
                     seed=seed,

@@ -72,5 +72,5 @@ class Ranking:
             lower_tail=round(fmean(scores[: max(1, len(scores) // 4)]), _DIGITS),
             minimum=scores[0],
             stage=sum(stage.first_layer <= take.layer for stage in self._tree.stages),
-            earliness=-int(take.id.removeprefix("t")),
+            earliness=-take.number,
         )

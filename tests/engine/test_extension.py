@@ -1,6 +1,6 @@
 import pytest
 
-from mira import InputError
+from mira import BackendUnavailable, InputError
 from tests.doubles import ScriptedBackend, agent, outline
 
 REQUEST = "a 16-bar jig in D major for flute, 110 BPM"
@@ -82,3 +82,39 @@ def test_a_run_can_be_moved_and_its_delivered_files_remade(tmp_path):
     first.run.rename(tmp_path / "elsewhere")
     moved = agent().resume("elsewhere")
     assert moved.files["text"].read_bytes() == moved.best.files["text"].read_bytes()
+
+
+def test_a_branch_from_before_a_note_follows_the_note():
+    backend = ScriptedBackend(controls={"tempo"})
+    agent(backend, budget=1).refine(REQUEST, out="run")
+    agent(backend).resume("run", more=1, note="80 BPM")
+    agent(backend).resume("run", more=4, from_take="t1")
+    assert [job.controls.tempo.bpm for job in backend.jobs] == [110, 80, 80, 80, 80, 80]
+    assert not any("110" in job.prompt for job in backend.jobs[1:])
+
+
+@pytest.mark.parametrize("strategy", ["tree", "best-of-n"])
+def test_a_note_withdraws_the_takes_that_were_never_started(strategy):
+    def down(job):
+        if len(broken.jobs) == 3:
+            raise BackendUnavailable("down")
+
+    broken, mended = ScriptedBackend(down), ScriptedBackend()
+    agent(broken, strategy=strategy).refine(REQUEST, out="run")
+    later = agent(mended).resume("run", note="80 BPM")
+    assert [take.id for take in later.takes] == [f"t{number}" for number in range(1, 10)]
+    assert ["80 BPM" in job.prompt for job in mended.jobs] == [True] * 7
+    assert agent().resume("run") == later
+
+
+def test_a_direct_run_spends_what_is_added_to_it():
+    agent(strategy="direct", budget=1).refine(REQUEST, out="run")
+    assert [take.seed for take in agent().resume("run", more=3).takes] == [0, 1, 2, 3]
+
+
+def test_lyrics_come_back_with_the_vocals():
+    backend = ScriptedBackend(sings=True)
+    agent(backend, budget=1).refine("a ballad", lyrics="la", out="run")
+    for note in ("no vocals", "with vocals"):
+        agent(backend).resume("run", more=1, note=note)
+    assert [job.lyrics for job in backend.jobs] == ["la", None, "la"]

@@ -165,3 +165,8 @@ def test_real_requests_fit_512_characters_with_every_wish_and_whole_negations(sh
                     assert words & set(item.text.lower().split()), item.text
                 if item.source == "stated" and item.text.lower().startswith("no ") and len(item.text.split()) < 4:
                     assert item.text in plan.draft.prompt
+
+
+def test_a_rubric_that_leaves_out_what_the_request_states_says_so():
+    result = agent(budget=1).refine("a jig in D major, 4 bars", rubric={"items": [{"text": "4 bars"}]})
+    assert result.warnings == ("The rubric replaces the request's own wishes, and does not have: in D major.",)
