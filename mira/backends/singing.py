@@ -1,5 +1,6 @@
 """What a backend that cannot write lyrics should sing."""
 
+from mira.backends.remote.lyrics import is_sung, words
 from mira.core.backend import Job
 from mira.core.errors import BackendUnavailable
 
@@ -10,9 +11,7 @@ def words_to_sing(job: Job, backend: str) -> str | None:
     Raises:
         BackendUnavailable: vocals are wanted and there are no words.
     """
-    if job.controls.vocals is False:
-        return None
-    lyrics = (job.lyrics or "").strip()
-    if job.controls.vocals and not lyrics:
+    lyrics = words(job)
+    if is_sung(job) and not lyrics:
         raise BackendUnavailable(f"The {backend} backend sings only words that it is given. Pass --lyrics FILE.")
     return lyrics or None

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, TypedDict
 
 from mira.backends.local.takes import halt_if_stopping, private_generator, save
+from mira.backends.remote.ace_step_fields import MAX_CAPTION_CHARACTERS, MAX_SECONDS, musical_values
 from mira.backends.singing import words_to_sing
 from mira.core.backend import BackendInfo, Job
 from mira.core.controls import Controls
@@ -14,10 +15,7 @@ from mira.core.settings import Settings
 from mira.models.checkpoint import Checkpoint
 from mira.models.devices import Placement
 
-_MIN_SECONDS, _MAX_SECONDS = 10, 600
 _INSTRUMENTAL_SECONDS, _SONG_SECONDS = 60, 120
-_MIN_BPM, _MAX_BPM = 30, 300
-_METERS = {"2/4": "2", "3/4": "3", "4/4": "4", "6/8": "6"}
 _TEXT_TOKENS, _LYRIC_TOKENS = 256, 2048
 _CONTROL_TOKEN = re.compile(r"<\|(\w+)\|>")
 
@@ -37,8 +35,8 @@ class AceStepLocal:
         summary="ACE-Step 1.5 in this process, through diffusers. The first run downloads its weights.",
         licence="MIT",
         controls=frozenset({"tempo", "key", "meter", "duration", "instrument"}),
-        max_prompt_characters=512,
-        max_seconds=_MAX_SECONDS,
+        max_prompt_characters=MAX_CAPTION_CHARACTERS,
+        max_seconds=MAX_SECONDS,
         sings=True,
         needs_lyrics=True,
         max_lyrics_characters=4096,
@@ -98,12 +96,13 @@ def _build(source: str, placement: Placement) -> Any:
 
 
 def _fields(controls: Controls, default_seconds: float) -> _Fields:
-    tempo, key, meter, duration = controls.tempo, controls.key, controls.meter, controls.duration
+    """The values that the server would get, under the pipeline's names."""
+    values: Mapping[str, Any] = musical_values(controls)
     return _Fields(
-        audio_duration=min(max(duration.seconds, _MIN_SECONDS), _MAX_SECONDS) if duration else default_seconds,
-        bpm=round(tempo.bpm) if tempo and _MIN_BPM <= tempo.bpm <= _MAX_BPM else None,
-        keyscale=f"{key.tonic} {key.mode}" if key and key.tonic and key.mode in ("major", "minor") else None,
-        timesignature=_METERS.get(meter.signature) if meter else None,
+        audio_duration=values.get("audio_duration", default_seconds),
+        bpm=values.get("bpm"),
+        keyscale=values.get("key_scale"),
+        timesignature=values.get("time_signature"),
     )
 
 

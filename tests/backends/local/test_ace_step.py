@@ -91,9 +91,10 @@ def test_no_vocals_outranks_lyrics(hear):
     assert "[Instrumental]" in hear(Instrument(name="vocals", present=False), lyrics="la la")[1]
 
 
-def test_vocals_need_words(hear):
+@pytest.mark.parametrize("singer", ["vocals", "singer"])
+def test_vocals_need_words(hear, singer):
     with pytest.raises(BackendUnavailable, match="--lyrics"):
-        hear(Instrument(name="vocals"))
+        hear(Instrument(name=singer))
 
 
 def test_cut_lyrics_are_reported(hear):
