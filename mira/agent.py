@@ -16,6 +16,7 @@ from mira.core.settings import Settings
 from mira.core.verifier import Verifier
 from mira.engine.extension import extension
 from mira.engine.loop import Loop
+from mira.engine.readiness import prepare
 from mira.engine.run import OnEvent, Run
 from mira.planning import PLANNERS
 from mira.planning.rubric_file import RubricLike, load_rubric
@@ -23,9 +24,9 @@ from mira.runs.events import Parts, Planned, Started
 from mira.runs.journal import Journal, require_vacant
 from mira.runs.result import Result, RunFailed
 from mira.runs.state import RunState
-from mira.verifiers import MEASURING, VERIFIERS
+from mira.verifiers.choosing import panel_of, verifier_names
 from mira.verifiers.inspection import kind_of
-from mira.verifiers.panel import Panel, Report
+from mira.verifiers.panel import Report
 
 
 class Agent:
@@ -35,6 +36,8 @@ class Agent:
     `mira.toml`, and failing those is the `composer` backend, the `rules` planner and the measuring verifiers.
 
     Args:
+        verifiers: Every judge, in order. This replaces the usual ones.
+        listener: An audio model to add to the usual judges, or several joined by commas.
         budget: The most takes that a run may generate, up to 200.
         strategy: "tree" revises prompts, "best-of-n" tries consecutive seeds, and "direct" makes one take.
         tools: Add what a request implies to what it states.
@@ -48,6 +51,7 @@ class Agent:
         *,
         planner: Planner | str | None = None,
         verifiers: Sequence[Verifier | str] | None = None,
+        listener: str | None = None,
         budget: int | None = None,
         strategy: Strategy = "tree",
         tools: bool = True,
@@ -58,10 +62,13 @@ class Agent:
         self._options = Options.checked(
             budget=settings.budget if budget is None else budget, strategy=strategy, memory=memory, paper=paper
         )
+        if verifiers is not None and listener is not None:
+            raise InputError("Give either verifiers or a listener. A listener's name may stand among the verifiers.")
         self._tools = tools
+        self._verifier_names = verifier_names(listener, settings, paper=paper)
         self._backend = None if backend is None else BACKENDS.create(backend)
         self._planner = None if planner is None else PLANNERS.create(planner)
-        self._panel = None if verifiers is None else _panel(verifiers)
+        self._panel = None if verifiers is None else panel_of(verifiers)
 
     def refine(
         self,
@@ -96,8 +103,9 @@ class Agent:
         require_vacant(folder)
         loop = self._loop(self._configured_parts())
         brief = self._brief(request, duration, instrumental, lyrics, rubric)
-        plan = loop.planner.plan(brief, loop.backend.info)
-        loop.get_ready()
+        loop.check()
+        plan = loop.plan(brief)
+        loop.load()
 
         with Journal.open(folder) as journal:
             require_vacant(folder)  # Again, now that no other process can slip in.
@@ -136,10 +144,11 @@ class Agent:
             loop = self._loop(state.started.parts)
             if loop.parts.backend != state.started.parts.backend:
                 raise ConfigError(f"The run was made with the {state.started.parts.backend} backend, so it needs that.")
-            loop.get_ready()
+            loop.check()
+            loop.load()
             opened = Run(journal, state, on_event)
             if not state.planned:
-                opened.record(Planned(plan=loop.planner.plan(state.started.brief, loop.backend.info)))
+                opened.record(Planned(plan=loop.plan(state.started.brief)))
             if extended := extension(state, loop, more=more, note=note, start=from_take):
                 opened.record(extended)
             loop.finish(opened)
@@ -152,14 +161,20 @@ class Agent:
         return self._read(self._brief(request, duration, instrumental, lyrics, None), "audio")
 
     def verify(
-        self, file: str | PathLike[str], request: str | None = None, *, rubric: RubricLike | None = None
+        self,
+        file: str | PathLike[str],
+        request: str | None = None,
+        *,
+        rubric: RubricLike | None = None,
+        lyrics: str | None = None,
     ) -> Report:
         """Judge an ABC or audio file against a request or a rubric."""
         if (request is None) == (rubric is None):
             raise InputError("Say what the file should be, with either a request or a rubric.")
         kind = kind_of(Path(file))
-        read = self._read(self._brief(request or "", None, False, None, rubric), kind)
-        panel = self._panel or _panel(self._configured_parts().verifiers)
+        read = self._read(self._brief(request or "", None, False, lyrics, rubric), kind)
+        panel = self._panel or panel_of(self._verifier_names)
+        prepare("check", *panel.verifiers)
         return Report(rubric=read, verdicts=panel.judge({kind: Path(file)}, read.items))
 
     def _read(self, brief: Brief, kind: str) -> Rubric:
@@ -168,13 +183,15 @@ class Agent:
         return planner.plan(brief, BackendInfo(name="any", outputs=frozenset({kind}), sings=True)).rubric
 
     def _configured_parts(self) -> Parts:
-        return Parts(backend=self._settings.backend, planner=self._settings.planner or "rules", verifiers=MEASURING)
+        return Parts(
+            backend=self._settings.backend, planner=self._settings.planner or "rules", verifiers=self._verifier_names
+        )
 
     def _loop(self, otherwise: Parts) -> Loop:
         return Loop(
             self._backend or BACKENDS.create(otherwise.backend),
             self._planner or PLANNERS.create(otherwise.planner),
-            self._panel or _panel(otherwise.verifiers),
+            self._panel or panel_of(otherwise.verifiers),
         )
 
     def _brief(
@@ -189,10 +206,6 @@ class Agent:
             tools=self._tools,
             paper=self._options.paper,
         )
-
-
-def _panel(verifiers: Sequence[Verifier | str]) -> Panel:
-    return Panel([VERIFIERS.create(verifier) for verifier in verifiers])
 
 
 def _result(state: RunState) -> Result:

@@ -4,7 +4,7 @@ from mira.cli.terminal import AsJson, out, plain, print_json
 
 
 def doctor(as_json: AsJson = False) -> None:
-    """Show which backends, planners and verifiers are ready, their licences, and how to enable the others."""
+    """Show which backends, planners and listeners are ready, their licences, and how to enable the others."""
     from rich.padding import Padding
     from rich.text import Text
 

@@ -9,6 +9,9 @@ MAX_LYRICS_BYTES = 100_000
 
 Request = Annotated[str, typer.Argument(metavar="REQUEST", help="What you want to hear, in your own words.")]
 PlannerName = Annotated[str | None, typer.Option("--planner", help="What writes the rubric and prompts.")]
+ListenerNames = Annotated[
+    str | None, typer.Option("--listener", help="An audio model for what cannot be measured, or several: lyrics,clap.")
+]
 NoTools = Annotated[bool, typer.Option("--no-tools", help="Add nothing that the request only implies.")]
 Paper = Annotated[bool, typer.Option("--paper", help="Follow the MIRA paper exactly, without mira's additions.")]
 Duration = Annotated[float | None, typer.Option("--duration", metavar="SECONDS", help="The length.")]

@@ -14,6 +14,7 @@ def run(
     backend: Annotated[str | None, typer.Option(help="The generator; `mira doctor` lists them.")] = None,
     budget: Annotated[int | None, typer.Option(help="The most takes to generate, up to 200.", show_default="9")] = None,
     planner: options.PlannerName = None,
+    listener: options.ListenerNames = None,
     strategy: Annotated[Literal["tree", "best-of-n", "direct"], typer.Option(help="How to search.")] = "tree",
     no_tools: options.NoTools = False,
     no_memory: Annotated[bool, typer.Option("--no-memory", help="Revise without branch memory.")] = False,
@@ -37,6 +38,7 @@ def run(
     agent = Agent(
         backend,
         planner=planner,
+        listener=listener,
         budget=budget,
         strategy=strategy,
         tools=not no_tools,

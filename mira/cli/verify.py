@@ -13,14 +13,19 @@ def verify(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="An ABC or audio file.")],
     request: Annotated[str | None, typer.Option(metavar="TEXT", help="What it should be.")] = None,
     rubric: options.RubricFile = None,
+    lyrics: options.LyricsFile = None,
+    planner: options.PlannerName = None,
+    listener: options.ListenerNames = None,
     no_tools: options.NoTools = False,
+    paper: options.Paper = False,
     as_json: AsJson = False,
 ) -> None:
     """Judge a file, item by item. The exit status is 3 if an item fails."""
     from mira.agent import Agent
     from mira.cli.report import show_verdicts
 
-    report = Agent(tools=not no_tools).verify(file, request, rubric=rubric)
+    agent = Agent(planner=planner, listener=listener, tools=not no_tools, paper=paper)
+    report = agent.verify(file, request, rubric=rubric, lyrics=options.read_lyrics(lyrics))
     if as_json:
         print_json(report.model_dump(mode="json"))
     else:

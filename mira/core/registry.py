@@ -21,21 +21,24 @@ class Registry(Generic[Part]):
     built_in: Mapping[str, str]
 
     @property
-    def _entries(self) -> dict[str, EntryPoint]:
-        group = f"mira.{self.role}s"
-        entries = {name: EntryPoint(name, target, group) for name, target in self.built_in.items()}
-        return entries | {entry.name: entry for entry in entry_points(group=group) if entry.name not in entries}
+    def _group(self) -> str:
+        return f"mira.{self.role}s"
 
     @property
     def names(self) -> list[str]:
-        return list(self._entries)
+        return list(dict.fromkeys([*self.built_in, *(entry.name for entry in entry_points(group=self._group))]))
+
+    def require(self, name: str) -> EntryPoint:
+        # Reading other packages' entry points takes a while, and mira's own names come first anyway.
+        if name in self.built_in:
+            return EntryPoint(name, self.built_in[name], self._group)
+        if entry := next(iter(entry_points(group=self._group, name=name)), None):
+            return entry
+        raise ConfigError(f"No {self.role} is called {name!r}. Choose from: {', '.join(self.names)}.")
 
     def factory(self, name: str) -> Any:
-        entries = self._entries
-        if name not in entries:
-            raise ConfigError(f"No {self.role} is called {name!r}. Choose from: {', '.join(entries)}.")
         try:
-            return entries[name].load()
+            return self.require(name).load()
         except (ImportError, AttributeError) as error:
             raise ConfigError(f"The {self.role} {name!r} is installed but does not load: {error}.") from error
 

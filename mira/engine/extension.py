@@ -33,7 +33,7 @@ def extension(state: RunState, loop: Loop, *, more: int, note: str | None, start
     plan = tree.plan
     if parent:
         plan = plan.model_copy(update={"draft": Draft(prompt=parent.prompt, controls=parent.controls)})
-    plan = loop.planner.amend(state.started.brief, plan, note, loop.backend.info)
+    plan = loop.amend(state.started.brief, plan, note)
     return Extended(more=more, start=parent.id if parent else None, note=note, plan=plan)
 
 

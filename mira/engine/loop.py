@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from mira.core.backend import Backend
+from mira.core.controls import Controls
 from mira.core.errors import BackendUnavailable, ConfigError, MiraError
-from mira.core.planner import Planner, Revision
+from mira.core.planner import Brief, Plan, Planner, Revision
 from mira.core.take import Draft, Take
 from mira.core.tree import Tree
 from mira.engine.delivery import deliver
@@ -15,6 +16,7 @@ from mira.engine.workers import Workers
 from mira.runs.events import Finished, Parts, Proposed
 from mira.runs.state import RunState
 from mira.search.policy import Move, Search
+from mira.verifiers.choosing import coverage_advice, refuse_overlong
 from mira.verifiers.panel import Panel
 
 PATIENCE = 4
@@ -35,11 +37,23 @@ class Loop:
     def parts(self) -> Parts:
         return Parts(backend=self.backend.info.name, planner=self.planner.name, verifiers=self.panel.names)
 
-    def get_ready(self) -> None:
-        """Find every fault of set-up before anything is spent: first the quick checks, then the slow loading."""
-        for step in ("check", "load"):
-            for part in (self.backend, self.planner, *self.panel.verifiers):
-                prepare(part, step)
+    def check(self) -> None:
+        """Find what is quick to find wrong with the set-up."""
+        prepare("check", self.backend, self.planner, *self.panel.verifiers)
+
+    def load(self) -> None:
+        """Do the slow set-up, so that it cannot fail after a take is paid for."""
+        prepare("load", self.backend, self.planner, *self.panel.verifiers)
+
+    def plan(self, brief: Brief) -> Plan:
+        return self._vetted(self.planner.plan(brief, self.backend.info))
+
+    def amend(self, brief: Brief, plan: Plan, note: str) -> Plan:
+        return self._vetted(self.planner.amend(brief, plan, note, self.backend.info))
+
+    def _vetted(self, plan: Plan) -> Plan:
+        refuse_overlong(self.panel, Controls.of(plan.rubric.checks()))
+        return plan.warning(*coverage_advice(self.panel, plan.rubric, self.backend.info.outputs))
 
     def finish(self, run: Run) -> None:
         """Take a planned run from wherever its journal stops to its end."""

@@ -1,6 +1,6 @@
 """Which parts are ready on this machine."""
 
-from typing import Any
+from typing import Any, Literal
 
 from mira.backends import BACKENDS
 from mira.core.backend import BackendInfo
@@ -9,7 +9,7 @@ from mira.core.record import Record
 from mira.core.registry import Registry
 from mira.core.settings import Settings
 from mira.planning import PLANNERS
-from mira.verifiers import VERIFIERS
+from mira.verifiers import LISTENERS, VERIFIERS
 
 
 class Readiness(Record):
@@ -36,16 +36,17 @@ class Readiness(Record):
         return f"{'; '.join(fact for fact in facts if fact).capitalize()}. Controls: {controls}. {info.caveat}".strip()
 
 
-def prepare(part: object, step: str) -> None:
-    """Call a part's "check" or "load" method. Both are optional."""
-    if method := getattr(part, step, None):
-        method()
+def prepare(step: Literal["check", "load"], *parts: object) -> None:
+    """Call each part's method of that name, where it has one."""
+    for part in parts:
+        if method := getattr(part, step, None):
+            method()
 
 
 def survey() -> dict[str, list[Readiness]]:
     """Every known part, by role. No model is loaded and nothing is spent."""
     Settings.load()  # A bad setting is one error, not one for every part.
-    registries: list[Registry[Any]] = [BACKENDS, PLANNERS, VERIFIERS]
+    registries: list[Registry[Any]] = [BACKENDS, PLANNERS, VERIFIERS, LISTENERS]
     return {f"{each.role}s": [_examine(each, name) for name in each.names] for each in registries}
 
 
@@ -55,7 +56,7 @@ def _examine(registry: Registry[Any], name: str) -> Readiness:
     try:
         part = registry.factory(name)
         part = part()
-        prepare(part, "check")
+        prepare("check", part)
     except Exception as error:  # noqa: BLE001 - one broken plug-in must not hide the others
         remedy = describe(error)
     info = info if isinstance(info := getattr(part, "info", None), BackendInfo) else None

@@ -39,7 +39,7 @@ def from_items(rubric: Rubric, backend: BackendInfo, *, lead: Sequence[str] = ()
     Past the backend's limit, items are shortened and never dropped. One that travels as a control is left to that.
     """
     stated = [item for item in rubric.items if item.source == "stated"]
-    said = [item for item in _telling(stated) if not _travels_as_control(item, backend)] or stated
+    said = [item for item in _telling(stated) if not travels_as_control(item, backend)] or stated
     for opening in (lead, ()):
         phrases = list(dict.fromkeys([*opening, *(item.text for item in said)]))
         if (fitted := shortened(phrases, backend.max_prompt_characters or sys.maxsize)) is not None:
@@ -50,7 +50,8 @@ def from_items(rubric: Rubric, backend: BackendInfo, *, lead: Sequence[str] = ()
     )
 
 
-def _travels_as_control(item: Item, backend: BackendInfo) -> bool:
+def travels_as_control(item: Item, backend: BackendInfo) -> bool:
+    """Whether the backend learns of an item without the prompt."""
     if isinstance(item.check, Lyrics):
         return True
     # An instrument also colours the style, so it is always said.

@@ -6,7 +6,7 @@ from mira.core.backend import BackendInfo
 from mira.core.planner import Brief, Plan, Revision
 from mira.core.take import Draft
 from mira.planning.fitting import plan_for
-from mira.planning.prompts import first_prompt, from_items
+from mira.planning.prompts import first_prompt, from_items, travels_as_control
 from mira.planning.revising import revise
 from mira.planning.rubrics import amended, rubric_for, unheeded
 
@@ -22,7 +22,7 @@ class RulesPlanner:
         unsaid = [
             item for item in rubric.items if item.source == "implied" or (brief.rubric and item.source == "stated")
         ]
-        extra = [item.text for item in unsaid if item.check is None or item.check.kind not in backend.controls]
+        extra = [item.text for item in unsaid if not travels_as_control(item, backend)]
         if brief.instrumental:
             extra.insert(0, "instrumental")
         prompt = first_prompt(brief.request, rubric, backend, extra)

@@ -10,3 +10,13 @@ VERIFIERS: Registry[Verifier] = Registry(
 
 MEASURING = ("notation", "signal")
 """The verifiers that need no set-up, most exact first."""
+
+LISTENERS: Registry[Verifier] = Registry(
+    "listener",
+    {
+        "flamingo": "mira.verifiers.listeners.flamingo:Flamingo",
+        "server": "mira.verifiers.listeners.server:ServerListener",
+        "clap": "mira.verifiers.listeners.clap:Clap",
+        "lyrics": "mira.verifiers.listeners.lyrics:LyricsListener",
+    },
+)

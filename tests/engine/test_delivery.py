@@ -36,7 +36,7 @@ def refine(request, *takes, paper=False, **options):
 
 
 def test_a_long_take_is_cut_with_a_fade_and_costs_no_further_take():
-    result = refine("12 seconds, -16 LUFS", groove(20, lead_s=0.5))
+    result = refine("12 seconds, -16 LUFS", groove(18.5, lead_s=2))
     raw, delivered = audio.read(result.best.files["audio"]), audio.read(result.files["audio"])
     assert (len(result.takes), result.status, raw.seconds, delivered.seconds) == (1, "passed", 20.5, 12)
     assert [result.best.verdicts[name].passed for name in ("r1", "r2")] == [False, False]

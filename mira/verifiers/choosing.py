@@ -1,0 +1,76 @@
+"""Which verifiers judge a run, and in what order."""
+
+import platform
+import shutil
+from collections.abc import Collection, Sequence
+
+from mira.core.controls import Controls
+from mira.core.errors import InputError
+from mira.core.rubric import Rubric
+from mira.core.settings import Settings
+from mira.core.verifier import Verifier
+from mira.verifiers import LISTENERS, MEASURING, VERIFIERS
+from mira.verifiers.panel import Panel
+
+
+def verifier_names(listener: str | None, settings: Settings, *, paper: bool) -> tuple[str, ...]:
+    """Measurements first, and then listeners for the rest. In the paper, a listener judges everything."""
+    listeners = _listener_names(listener or settings.listener or _implied_listener(settings))
+    # The lyrics listener answers a narrow question well, so it goes before those that answer anything.
+    listeners.sort(key=lambda name: name != "lyrics")
+    if paper and set(listeners) - {"lyrics"}:
+        return tuple(listeners)
+    return (*MEASURING, *listeners)
+
+
+def panel_of(verifiers: Sequence[Verifier | str]) -> Panel:
+    return Panel([(LISTENERS if _names_a_listener(each) else VERIFIERS).create(each) for each in verifiers])
+
+
+def refuse_overlong(panel: Panel, controls: Controls) -> None:
+    """A take that no listener could hear should not be paid for."""
+    for verifier in panel.verifiers:
+        limit_s = getattr(verifier, "max_seconds", None)
+        if limit_s and controls.duration and controls.duration.seconds > limit_s:
+            raise InputError(
+                f"The {verifier.name} listener hears at most {limit_s:g} seconds, not "
+                f"{controls.duration.seconds:g}. Ask for less, or choose another listener."
+            )
+
+
+def coverage_advice(panel: Panel, rubric: Rubric, kinds: Collection[str]) -> list[str]:
+    """What to say before takes are paid for that cannot be judged in full."""
+    uncovered = panel.uncovered(rubric.items, kinds)
+    if not uncovered or "audio" not in kinds or "abc" in kinds:
+        return []
+    count = f"{len(uncovered)} of {len(rubric.items)} items will go unchecked, so the search cannot improve them."
+    if all(item.check and item.check.kind == "lyrics" for item in uncovered):
+        return [f"{count} Add lyrics to --listener."]
+    return [f"{count} {_suitable_listener()}"]
+
+
+def _names_a_listener(choice: Verifier | str) -> bool:
+    return isinstance(choice, str) and choice not in MEASURING and choice in LISTENERS.names
+
+
+def _implied_listener(settings: Settings) -> str:
+    if settings.listener_url:
+        return "server"
+    if settings.listener_model:
+        return "clap" if "clap" in settings.listener_model.lower().rstrip("/").rpartition("/")[2] else "flamingo"
+    return "none"
+
+
+def _listener_names(choice: str) -> list[str]:
+    names = [name for name in dict.fromkeys(map(str.strip, choice.split(","))) if name not in ("", "none")]
+    for name in names:
+        LISTENERS.require(name)
+    return names
+
+
+def _suitable_listener() -> str:
+    if shutil.which("nvidia-smi"):
+        return "This machine has an NVIDIA driver: with about 20 GB of GPU memory, use --listener flamingo."
+    if platform.system() == "Darwin" and platform.machine() == "arm64":
+        return "On this Mac use --listener clap, or --listener flamingo if it has 48 GB of memory."
+    return "No GPU was found: use --listener clap, or --listener server with a GPU elsewhere."

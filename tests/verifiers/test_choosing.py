@@ -1,0 +1,54 @@
+import pytest
+
+from mira import Agent, InputError
+from mira.core.settings import Settings
+from mira.verifiers.choosing import verifier_names
+from tests.doubles import ScriptedBackend, ScriptedVerifier
+
+
+@pytest.mark.parametrize(
+    ("flag", "settings", "paper", "names"),
+    [
+        (None, {}, False, "notation signal"),
+        (None, {}, True, "notation signal"),
+        ("clap, lyrics", {"listener": "server"}, False, "notation signal lyrics clap"),
+        ("none", {"listener_model": "a/b"}, False, "notation signal"),
+        (None, {"listener_model": "a/b"}, False, "notation signal flamingo"),
+        (None, {"listener_model": "laion/larger_clap_music"}, False, "notation signal clap"),
+        (None, {"listener_model": "a/b", "listener_url": "u"}, False, "notation signal server"),
+        ("flamingo", {}, True, "flamingo"),
+        ("lyrics", {}, True, "notation signal lyrics"),
+    ],
+)
+def test_who_judges(flag, settings, paper, names):
+    assert verifier_names(flag, Settings(**settings), paper=paper) == tuple(names.split())
+
+
+def test_an_unknown_listener_lists_the_choices():
+    with pytest.raises(InputError, match=r"No listener is called 'ear'\. Choose from: flamingo"):
+        Agent(listener="ear").refine("a waltz")
+
+
+def test_a_run_says_what_will_go_unchecked_before_it_spends():
+    class Stop(BaseException):
+        pass
+
+    def see(event):
+        if event.event == "planned":
+            warnings.extend(event.plan.warnings)
+            raise Stop
+
+    backend, warnings = ScriptedBackend(outputs={"audio"}), []
+    with pytest.raises(Stop):
+        Agent(backend, tools=False, paper=True).refine("wistful, with flute, 90 BPM", on_event=see)
+    assert backend.jobs == []
+    assert warnings[0].startswith("2 of 3 items will go unchecked")
+    assert "--listener" in warnings[0]
+
+
+def test_audio_too_long_for_a_listener_is_not_paid_for():
+    listener, backend = ScriptedVerifier(), ScriptedBackend()
+    listener.max_seconds = 60
+    with pytest.raises(InputError, match="hears at most 60 seconds, not 90"):
+        Agent(backend, verifiers=[listener]).refine("a waltz", duration=90)
+    assert backend.jobs == []
