@@ -20,8 +20,7 @@ from mira.engine.readiness import prepare
 from mira.engine.run import OnEvent, Run
 from mira.planning import PLANNERS
 from mira.planning.rubric_file import RubricLike, load_rubric
-from mira.runs.events import Parts, Planned, Started
-from mira.runs.journal import Journal, require_vacant
+from mira.runs.events import Parts, Started
 from mira.runs.result import Result, RunFailed
 from mira.runs.state import RunState
 from mira.verifiers.choosing import panel_of, verifier_names
@@ -78,6 +77,7 @@ class Agent:
         duration: float | None = None,
         instrumental: bool = False,
         lyrics: str | None = None,
+        reference: str | PathLike[str] | None = None,
         rubric: RubricLike | None = None,
         format: AudioFormat = "wav",
         out: str | PathLike[str] | None = None,
@@ -88,6 +88,7 @@ class Agent:
         Args:
             duration: The length in seconds.
             lyrics: The words to sing, which stay the same in every take.
+            reference: A recording that the music should be like.
             rubric: A rubric, or the path of one, to use in place of reading the request.
             format: The format of the delivered audio.
             out: The run's folder, which must be new or empty. By default a new one under `runs`.
@@ -100,19 +101,13 @@ class Agent:
         options = Options.checked(**dict(self._options) | {"seed": seed, "format": format})
         name = f"{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
         folder = (self._settings.runs / name if out is None else Path(out)).expanduser()
-        require_vacant(folder)
+        brief = self._brief(
+            request, rubric, duration=duration, instrumental=instrumental, lyrics=lyrics, reference=reference
+        )
         loop = self._loop(self._configured_parts())
-        brief = self._brief(request, duration, instrumental, lyrics, rubric)
         loop.check()
-        plan = loop.plan(brief)
-        loop.load()
-
-        with Journal.open(folder) as journal:
-            require_vacant(folder)  # Again, now that no other process can slip in.
-            started = Started(id=name, brief=brief, options=options, parts=loop.parts)
-            run = Run(journal, RunState(folder, started), on_event)
-            run.record(started)
-            run.record(Planned(plan=plan))
+        with Run.create(folder, Started(id=name, brief=brief, options=options, parts=loop.parts), on_event) as run:
+            loop.begin(run)
             loop.finish(run)
         return _result(run.state)
 
@@ -134,31 +129,34 @@ class Agent:
             note: Wishes to add, which overrule earlier ones.
             from_take: The id of the take to go on from. By default the best.
         """
-        folder = Path(run).expanduser()
-        RunState.load(folder)  # Refuses a folder that is no run, before a lock file is put in it.
-        with Journal.open(folder) as journal:
-            state = RunState.load(folder)
-            asked = more or note is not None or from_take is not None
-            if not asked and state.complete:
+        with Run.open(Path(run).expanduser(), on_event) as opened:
+            state = opened.state
+            if state.complete and not more and note is None and from_take is None:
                 return _result(state)
             loop = self._loop(state.started.parts)
             if loop.parts.backend != state.started.parts.backend:
                 raise ConfigError(f"The run was made with the {state.started.parts.backend} backend, so it needs that.")
             loop.check()
-            loop.load()
-            opened = Run(journal, state, on_event)
-            if not state.planned:
-                opened.record(Planned(plan=loop.plan(state.started.brief)))
-            if extended := extension(state, loop, more=more, note=note, start=from_take):
+            loop.begin(opened)
+            if extended := extension(opened, loop, more=more, note=note, start=from_take):
                 opened.record(extended)
             loop.finish(opened)
         return _result(state)
 
     def rubric(
-        self, request: str, *, duration: float | None = None, instrumental: bool = False, lyrics: str | None = None
+        self,
+        request: str,
+        *,
+        duration: float | None = None,
+        instrumental: bool = False,
+        lyrics: str | None = None,
+        reference: str | PathLike[str] | None = None,
     ) -> Rubric:
         """How a request is understood. This generates nothing."""
-        return self._read(self._brief(request, duration, instrumental, lyrics, None), "audio")
+        brief = self._brief(
+            request, None, duration=duration, instrumental=instrumental, lyrics=lyrics, reference=reference
+        )
+        return self._read(brief, "audio")
 
     def verify(
         self,
@@ -172,7 +170,7 @@ class Agent:
         if (request is None) == (rubric is None):
             raise InputError("Say what the file should be, with either a request or a rubric.")
         kind = kind_of(Path(file))
-        read = self._read(self._brief(request or "", None, False, lyrics, rubric), kind)
+        read = self._read(self._brief(request or "", rubric, lyrics=lyrics), kind)
         panel = self._panel or panel_of(self._verifier_names)
         prepare("check", *panel.verifiers)
         return Report(rubric=read, verdicts=panel.judge({kind: Path(file)}, read.items))
@@ -180,12 +178,12 @@ class Agent:
     def _read(self, brief: Brief, kind: str) -> Rubric:
         """The rubric for a file of this kind, with no backend's limits in the way."""
         planner = self._planner or PLANNERS.create(self._configured_parts().planner)
+        prepare("check", planner)
         return planner.plan(brief, BackendInfo(name="any", outputs=frozenset({kind}), sings=True)).rubric
 
     def _configured_parts(self) -> Parts:
-        return Parts(
-            backend=self._settings.backend, planner=self._settings.planner or "rules", verifiers=self._verifier_names
-        )
+        planner = self._settings.planner or ("llm" if self._settings.planner_model else "rules")
+        return Parts(backend=self._settings.backend, planner=planner, verifiers=self._verifier_names)
 
     def _loop(self, otherwise: Parts) -> Loop:
         return Loop(
@@ -195,16 +193,17 @@ class Agent:
         )
 
     def _brief(
-        self, request: str, duration: float | None, instrumental: bool, lyrics: str | None, rubric: RubricLike | None
+        self, request: str, rubric: RubricLike | None, *, reference: PathLike[str] | str | None = None, **wishes: object
     ) -> Brief:
+        if reference is not None and kind_of(Path(reference)) != "audio":
+            raise InputError(f"The reference must be an audio file, and {reference} is not.")
         return Brief.checked(
             request=request,
-            duration=duration,
-            instrumental=instrumental,
-            lyrics=lyrics,
             rubric=None if rubric is None else load_rubric(rubric),
+            reference=None if reference is None else Path(reference).absolute(),
             tools=self._tools,
             paper=self._options.paper,
+            **wishes,
         )
 
 

@@ -17,6 +17,7 @@ Paper = Annotated[bool, typer.Option("--paper", help="Follow the MIRA paper exac
 Duration = Annotated[float | None, typer.Option("--duration", metavar="SECONDS", help="The length.")]
 Instrumental = Annotated[bool, typer.Option("--instrumental", help="No vocals.")]
 LyricsFile = Annotated[Path | None, typer.Option("--lyrics", metavar="FILE", help="The words to sing.")]
+ReferenceFile = Annotated[Path | None, typer.Option("--reference", metavar="AUDIO", help="A recording to be like.")]
 RubricFile = Annotated[
     Path | None, typer.Option("--rubric", metavar="FILE", help="A rubric from `mira rubric --json`, edited or not.")
 ]

@@ -29,7 +29,10 @@ def show_result(result: Result) -> None:
     show_verdicts(result.rubric, columns | ({"Delivered": result.delivery.verdicts} if result.delivery else {}))
     if result.delivery:
         out.print(plain(f"The delivered audio is {best.id}, {'; '.join(result.delivery.edits)}."))
-    out.print(f"Spent {len(result.takes)} of {result.budget} takes.")
+    spent = result.spent
+    tokens = f"{spent.prompt_tokens:,} tokens in and {spent.completion_tokens:,} out"
+    planning = f", {spent.planner_calls} planner calls ({tokens}) and {spent.tool_calls} tool calls"
+    out.print(f"Spent {len(result.takes)} of {result.budget} takes{planning if spent.planner_calls else ''}.")
     if result.status == "passed" and len(result.takes) < result.budget:
         out.print(f"Nothing is left to repair. For other takes, resume with --from {best.id} or --note.", style="dim")
     parts = result.parts

@@ -12,6 +12,7 @@ def rubric(
     duration: options.Duration = None,
     instrumental: options.Instrumental = False,
     lyrics: options.LyricsFile = None,
+    reference: options.ReferenceFile = None,
     as_json: AsJson = False,
 ) -> None:
     """Show how a request is understood. This spends nothing."""
@@ -19,7 +20,9 @@ def rubric(
     from mira.cli.report import table
 
     agent = Agent(planner=planner, tools=not no_tools, paper=paper)
-    read = agent.rubric(request, duration=duration, instrumental=instrumental, lyrics=options.read_lyrics(lyrics))
+    read = agent.rubric(
+        request, duration=duration, instrumental=instrumental, lyrics=options.read_lyrics(lyrics), reference=reference
+    )
     if as_json:
         print_json(read.model_dump(mode="json"))
         return

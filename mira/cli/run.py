@@ -23,6 +23,7 @@ def run(
     duration: options.Duration = None,
     instrumental: options.Instrumental = False,
     lyrics: options.LyricsFile = None,
+    reference: options.ReferenceFile = None,
     rubric: options.RubricFile = None,
     audio_format: Annotated[
         Literal["wav", "flac", "mp3", "ogg"],
@@ -53,6 +54,7 @@ def run(
             duration=duration,
             instrumental=instrumental,
             lyrics=words,
+            reference=reference,
             rubric=rubric,
             format=audio_format,
             out=out,

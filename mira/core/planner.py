@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Protocol, Self
 
 from pydantic import Field
 
 from mira.core.backend import BackendInfo
 from mira.core.checks import MAX_LYRICS_CHARACTERS, MAX_SECONDS
+from mira.core.evidence import Card
 from mira.core.record import Record
 from mira.core.rubric import MAX_REQUEST_CHARACTERS, Rubric
 from mira.core.take import Approach, Draft, Memory, Take
@@ -20,6 +22,8 @@ class Brief(Record):
     duration: float | None = Field(default=None, gt=0, le=MAX_SECONDS)
     instrumental: bool = False
     lyrics: str | None = Field(default=None, max_length=MAX_LYRICS_CHARACTERS)
+    reference: Path | None = None
+    """A recording that the music should be like."""
     rubric: Rubric | None = None
     """A rubric to use in place of one read from the request."""
     tools: bool = True
@@ -34,6 +38,7 @@ class Plan(Record):
     rubric: Rubric
     draft: Draft
     lyrics: str | None = None
+    cards: tuple[Card, ...] = ()
     out_of_reach: tuple[str, ...] = ()
     """Ids of items that the backend can never meet. They are judged like any other, but no take is spent on them."""
     warnings: tuple[str, ...] = ()

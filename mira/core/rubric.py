@@ -30,6 +30,8 @@ class Item(Record):
     source: Source = "stated"
     type: ItemType = "other"
     check: Check | None = None
+    priority: Literal["normal", "low", "violation_only"] = "normal"
+    """How readily a revision takes it up. A "violation_only" item is named in a prompt only once it has failed."""
 
 
 class Rubric(Record):

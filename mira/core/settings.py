@@ -38,6 +38,19 @@ class Settings(BaseSettings):
     prompts: Path | None = None
     """A folder of templates that replace mira's own."""
 
+    planner_url: str | None = None
+    planner_model: str | None = None
+    planner_api_key: SecretStr | None = None
+    planner_timeout_s: float = Field(default=120, gt=0)
+    planner_width: int = Field(default=4, ge=1, le=32)
+    """How many calls to the planner's model may be in flight."""
+    musicbrainz_url: str = "https://musicbrainz.org"
+    wikipedia_url: str = "https://en.wikipedia.org"
+    contact: str | None = None
+    """An address or URL for the User-Agent, which MusicBrainz and Wikipedia ask for."""
+    cache: Path | None = None
+    """Where look-ups and downloads are kept. By default the system's cache folder."""
+
     listener: str | None = None
     """One name, or several joined by commas."""
     listener_url: str | None = None

@@ -26,6 +26,8 @@ class Draft(Record):
     """What was changed and why, for people."""
     phrases: dict[str, str] = {}
     """By item id, the words that this draft adds to repair that item."""
+    fallback: str | None = None
+    """Why the `rules` planner wrote this draft in place of the planner in use."""
 
 
 class Memory(Record):

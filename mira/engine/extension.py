@@ -4,17 +4,19 @@ from mira.core.errors import InputError
 from mira.core.options import MAX_BUDGET
 from mira.core.take import Draft, Take
 from mira.engine.loop import Loop
+from mira.engine.run import Run
 from mira.runs.events import Extended
 from mira.runs.state import RunState
 from mira.search.ranking import Ranking
 
 
-def extension(state: RunState, loop: Loop, *, more: int, note: str | None, start: str | None) -> Extended | None:
+def extension(run: Run, loop: Loop, *, more: int, note: str | None, start: str | None) -> Extended | None:
     """The event that opens a new stage, or None if the run has only to carry on, or is complete.
 
     Raises:
         InputError: the budget, the take or the note will not do. The run is unchanged.
     """
+    state = run.state
     if not 0 <= more <= MAX_BUDGET - state.budget:
         raise InputError(
             f"Cannot add {more} takes: the run has a budget of {state.budget}, and the limit is {MAX_BUDGET}."
@@ -33,7 +35,7 @@ def extension(state: RunState, loop: Loop, *, more: int, note: str | None, start
     plan = tree.plan
     if parent:
         plan = plan.model_copy(update={"draft": Draft(prompt=parent.prompt, controls=parent.controls)})
-    plan = loop.amend(state.started.brief, plan, note)
+    plan = loop.amend(run, plan, note)
     return Extended(more=more, start=parent.id if parent else None, note=note, plan=plan)
 
 

@@ -5,16 +5,16 @@ from dataclasses import dataclass
 
 from mira.core.backend import Backend
 from mira.core.controls import Controls
+from mira.core.desk import Desk
 from mira.core.errors import BackendUnavailable, ConfigError, MiraError
-from mira.core.planner import Brief, Plan, Planner, Revision
+from mira.core.planner import Plan, Planner, Revision
 from mira.core.take import Draft, Take
 from mira.core.tree import Tree
 from mira.engine.delivery import deliver
 from mira.engine.readiness import prepare
 from mira.engine.run import Run
 from mira.engine.workers import Workers
-from mira.runs.events import Finished, Parts, Proposed
-from mira.runs.state import RunState
+from mira.runs.events import Answered, Finished, Parts, Planned, Proposed
 from mira.search.policy import Move, Search
 from mira.verifiers.choosing import coverage_advice, refuse_overlong
 from mira.verifiers.panel import Panel
@@ -41,15 +41,27 @@ class Loop:
         """Find what is quick to find wrong with the set-up."""
         prepare("check", self.backend, self.planner, *self.panel.verifiers)
 
-    def load(self) -> None:
-        """Do the slow set-up, so that it cannot fail after a take is paid for."""
+    def begin(self, run: Run) -> None:
+        """Plan the run if it has no plan, and do the slow set-up, so that it cannot fail after a take is paid for."""
+        brief = run.state.started.brief
+        plan = None if run.state.planned else self._vetted(self._planner_of(run).plan(brief, self.backend.info))
         prepare("load", self.backend, self.planner, *self.panel.verifiers)
+        if plan:
+            run.record(Planned(plan=plan))
 
-    def plan(self, brief: Brief) -> Plan:
-        return self._vetted(self.planner.plan(brief, self.backend.info))
+    def amend(self, run: Run, plan: Plan, note: str) -> Plan:
+        amended = self._planner_of(run).amend(run.state.started.brief, plan, note, self.backend.info)
+        return self._vetted(amended.model_copy(update={"cards": (*plan.cards, *amended.cards)}))
 
-    def amend(self, brief: Brief, plan: Plan, note: str) -> Plan:
-        return self._vetted(self.planner.amend(brief, plan, note, self.backend.info))
+    def _planner_of(self, run: Run) -> Planner:
+        desk = Desk(
+            recall=run.state.answers.get,
+            keep=lambda answer: run.record(Answered(answer=answer)),
+            warn=run.warn,
+            describe=self.panel.say,
+        )
+        planner: Planner = self.planner.for_run(desk) if hasattr(self.planner, "for_run") else self.planner
+        return planner
 
     def _vetted(self, plan: Plan) -> Plan:
         refuse_overlong(self.panel, Controls.of(plan.rubric.checks()))
@@ -64,7 +76,7 @@ class Loop:
         try:
             with Workers(run, self.backend, self.panel) as workers:
                 workers.finish(state.unfinished())
-                while layer := search.next_layer(lambda moves: self._revise(state, moves)):
+                while layer := search.next_layer(lambda moves: self._revise(run, moves)):
                     _give_up_if_hopeless(state.tree)
                     run.record(Proposed(takes=tuple(layer)))
                     workers.finish(layer)
@@ -72,11 +84,11 @@ class Loop:
             stopped_by = str(error)
         run.record(_conclude(run, search.ranking.best(state.tree.takes.values()), self.panel, stopped_by))
 
-    def _revise(self, state: RunState, moves: Sequence[Move]) -> Sequence[Draft]:
+    def _revise(self, run: Run, moves: Sequence[Move]) -> Sequence[Draft]:
         revisions = [
             Revision(
-                brief=state.started.brief,
-                plan=state.tree.plan,
+                brief=run.state.started.brief,
+                plan=run.state.tree.plan,
                 parent=move.parent,
                 approach=move.approach,
                 memory=move.memory,
@@ -84,7 +96,7 @@ class Loop:
             for move in moves
             if move.parent and move.approach
         ]
-        drafts = self.planner.revise(revisions, self.backend.info)
+        drafts = self._planner_of(run).revise(revisions, self.backend.info)
         if len(drafts) != len(moves):
             raise ConfigError(f"The {self.planner.name} planner gave {len(drafts)} drafts for {len(moves)} takes.")
         return drafts

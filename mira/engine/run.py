@@ -1,10 +1,13 @@
 """An open run: its journal and its state, kept in step."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
 
-from mira.runs.events import Event, Warned
-from mira.runs.journal import Journal
+from mira.core.errors import InputError
+from mira.runs.events import Event, Started, Warned
+from mira.runs.journal import JOURNAL, LOCK, Journal, require_vacant
 from mira.runs.state import RunState
 
 OnEvent = Callable[[Event], object]
@@ -19,6 +22,31 @@ class Run:
         self._on_event = on_event
         self._turn = threading.Lock()
 
+    @classmethod
+    @contextmanager
+    def create(cls, folder: Path, started: Started, on_event: OnEvent | None = None) -> Iterator["Run"]:
+        """Start a run in a new or empty folder. If bad input ends it before anything is spent, it leaves no trace."""
+        require_vacant(folder)
+        made = [path for path in (folder, *folder.parents) if not path.exists()]
+        run = None
+        try:
+            with Journal.open(folder) as journal:
+                require_vacant(folder)  # Again, now that no other process can slip in.
+                run = cls(journal, RunState(folder, started), on_event)
+                run.record(started)
+                yield run
+        except InputError:
+            if run and not (run.state.planned or run.state.answers):
+                _remove([folder / JOURNAL, folder / LOCK], made)
+            raise
+
+    @classmethod
+    @contextmanager
+    def open(cls, folder: Path, on_event: OnEvent | None = None) -> Iterator["Run"]:
+        RunState.load(folder)  # Refuses a folder that is no run, before a lock file is put in it.
+        with Journal.open(folder) as journal:
+            yield cls(journal, RunState.load(folder), on_event)
+
     def record(self, event: Event) -> None:
         """Any thread may call this. Events reach `on_event` one at a time, in the journal's order."""
         with self._turn:
@@ -31,3 +59,11 @@ class Run:
         """Tell the user, once a run."""
         if message and message not in self.state.warnings:
             self.record(Warned(message=message))
+
+
+def _remove(files: list[Path], folders: list[Path]) -> None:
+    with suppress(OSError):  # Another run may have moved into a parent folder.
+        for file in files:
+            file.unlink(missing_ok=True)
+        for folder in folders:
+            folder.rmdir()

@@ -3,4 +3,6 @@
 from mira.core.planner import Planner
 from mira.core.registry import Registry
 
-PLANNERS: Registry[Planner] = Registry("planner", {"rules": "mira.planning.rules:RulesPlanner"})
+PLANNERS: Registry[Planner] = Registry(
+    "planner", {"rules": "mira.planning.rules:RulesPlanner", "llm": "mira.planning.llm:LlmPlanner"}
+)

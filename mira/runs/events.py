@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from mira.core.desk import Answer
 from mira.core.options import Options
 from mira.core.planner import Brief, Plan
 from mira.core.record import Record
@@ -38,6 +39,11 @@ class Started(_Event):
     brief: Brief
     options: Options
     parts: Parts
+
+
+class Answered(_Event):
+    event: Literal["answered"] = "answered"
+    answer: Answer
 
 
 class Planned(_Event):
@@ -117,6 +123,6 @@ class Finished(_Event):
 
 
 Event = Annotated[
-    Started | Planned | Proposed | Submitted | Generated | Judged | Failed | Warned | Extended | Finished,
+    Started | Answered | Planned | Proposed | Submitted | Generated | Judged | Failed | Warned | Extended | Finished,
     Field(discriminator="event"),
 ]

@@ -5,11 +5,13 @@ from pathlib import Path
 from typing import Any, Self
 
 from mira.core.errors import MiraError
+from mira.core.evidence import Card
 from mira.core.options import Options
 from mira.core.record import Record
 from mira.core.rubric import Rubric
 from mira.core.take import Take
 from mira.runs.events import FORMAT, Delivery, Parts, Status
+from mira.runs.spending import Spent
 from mira.runs.state import RunState
 
 
@@ -29,6 +31,8 @@ class Result(Record):
     parts: Parts
     options: Options
     warnings: tuple[str, ...]
+    spent: Spent
+    cards: tuple[Card, ...]
     rubric: Rubric
     takes: tuple[Take, ...]
     files: dict[str, Path]
@@ -52,6 +56,8 @@ class Result(Record):
             parts=started.parts,
             options=started.options,
             warnings=tuple(state.warnings),
+            spent=state.spent,
+            cards=tree.plan.cards,
             rubric=tree.plan.rubric,
             takes=tuple(take for take in tree.takes.values() if take.files or take.error),
             files=state.locate(finished.files),

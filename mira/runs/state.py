@@ -4,11 +4,13 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Self
 
+from mira.core.desk import Answer
 from mira.core.errors import InputError
 from mira.core.planner import Plan
 from mira.core.take import Take
 from mira.core.tree import Stage, Tree
 from mira.runs.events import (
+    Answered,
     Event,
     Extended,
     Failed,
@@ -22,6 +24,7 @@ from mira.runs.events import (
     Warned,
 )
 from mira.runs.journal import JOURNAL, read_events
+from mira.runs.spending import Spent
 
 
 class RunState:
@@ -33,6 +36,8 @@ class RunState:
         self.budget = started.options.budget
         self.notes: list[str] = []
         self.warnings: dict[str, None] = {}
+        self.answers: dict[str, Answer] = {}
+        self.spent = Spent()
         self.receipts: dict[str, str | None] = {}
         self.finished: Finished | None = None
         self._tree: Tree | None = None
@@ -70,7 +75,10 @@ class RunState:
 
     def apply(self, event: Event) -> None:
         self.finished = event if isinstance(event, Finished) else None
+        self.spent = self.spent.after(event)
         match event:
+            case Answered():
+                self.answers[event.answer.key] = event.answer
             case Planned():
                 self._tree = Tree(event.plan, [Stage(first_layer=0, budget=self.budget)])
                 self._warn(event.plan.warnings)

@@ -44,6 +44,11 @@ class Panel:
         """The items that will go unchecked in any take with files of these kinds."""
         return [item for item in items if not any(verifier.covers(item, kinds) for verifier in self.verifiers)]
 
+    def say(self, audio: Path, prompt: str, max_tokens: int = 160) -> str | None:
+        """What the first listener that can talk says about a recording."""
+        talkers = (verifier.say for verifier in self.verifiers if hasattr(verifier, "say"))
+        return next(filter(None, (say(audio, prompt, max_tokens) for say in talkers)), None)
+
     def judge(self, files: Mapping[str, Path], items: Sequence[Item]) -> dict[str, Verdict]:
         """One verdict for every item. What no verifier can judge is unchecked, with the first reason given."""
         verdicts: dict[str, Verdict] = {}
