@@ -10,13 +10,15 @@ from mira.planning.reading.negation import NEGATION
 
 _STOPS = r"(?:end(?:s|ing)?|stop(?:s|ping)?|finish(?:es|ing)?|cut(?:s|ting)?(?:[- ]?off)?)"
 _SHORT_FORM = (
-    r"sting(?:er)?s?|jingles?(?! bell)|sound[- ]effects?|sfx|one[- ]shots?|idents?|bumpers?|(?:audio|sonic|sound) logos?"
+    r"sting(?:er)?s?|jingles?(?! bell)|sound[- ]effects?|sfx|one[- ]shots?|idents?|bumpers?"
+    r"|(?:audio|sonic|sound) logos?"
     r"|notification|(?:alert|ui|button|menu) (?:sound|tone|click)s?|(?:short|brief|quick|tiny) (?:\w+ )?fanfare"
 )
 _WANTED_BY: Mapping[str, str] = {
     "silence": r"(?:only|just|pure|nothing but) silence|silent (?:track|file|audio|piece)|\Asilence\Z",
     "fragment": _SHORT_FORM,
-    "dropouts": r"silences?|(?:go(?:es)?|falls?) silent|silent (?:bar|beat|break|moment|passage|section)s?|pauses?|gaps?|drop[- ]?outs?|(?:long|full) rests?|stop[- ](?:time|start)|dead stops?"
+    "dropouts": r"silences?|(?:go(?:es)?|falls?) silent|silent (?:bar|beat|break|moment|passage|section)s?"
+    r"|pauses?|gaps?|drop[- ]?outs?|(?:long|full) rests?|stop[- ](?:time|start)|dead stops?"
     r"|start[- ]stop|stutter\w*|glitch\w*|gated|choppy|chopped|false ending|(?:cuts?|drops?|cutting|dropping) out",
     "silent tail": rf"(?:{_STOPS}|clos(?:es|ing)|followed|trailing) (?:[\w.]+ ){{0,5}}silence"
     r"|silent (?:tail|end\w*|outro)|silence (?:at the end|after)",

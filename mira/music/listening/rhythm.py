@@ -28,7 +28,7 @@ _MIN_SHARE = 0.6
 """Of the best support, for a tempo to be felt."""
 _MIN_ODD_BEATS = 0.1
 """Of a tempo's support, for every second beat to be sounding at all."""
-_EVEN_SHARE = 0.98
+_EVEN_SHARE = 0.97
 """Of a tempo's support, for a multiple of it to show that no beat is stronger than another."""
 _FASTER_RIVALS = np.array([5 / 4, 4 / 3, 3 / 2, 5 / 2, 7 / 2])
 _SLOWER_RIVALS = np.array([2 / 3, 3 / 4])
@@ -98,11 +98,13 @@ class Rhythm:
 
         So plain clicks at 60 are not felt at 120, and plain clicks at 120 are not felt at 60.
         """
-        own = float(self._support(np.array([bpm]))[0])
-        if self._at(np.array([1, 3]) * self._period(bpm)).mean() < _MIN_ODD_BEATS * own:
+        own, period = float(self._support(np.array([bpm]))[0]), self._period(bpm)
+        if self._at(np.array([1, 3]) * period).mean() < _MIN_ODD_BEATS * own:
             return False
         faster = np.array([bpm * parts for parts in (2, 3, 5, 7) if bpm * parts <= _FASTEST_TAPPED_BPM])
-        return not (self._support(faster) >= _EVEN_SHARE * own).any()
+        # Both the long view and the step from one beat to the next must show no difference.
+        alike = self._at(period * bpm / faster) >= _EVEN_SHARE * self._at(np.array([period]))
+        return not (alike & (self._support(faster) >= _EVEN_SHARE * own)).any()
 
     @cached_property
     def _correlation(self) -> Series:

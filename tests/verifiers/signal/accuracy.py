@@ -1,6 +1,6 @@
 """The accuracy figures in docs/signal.md: `python -m tests.verifiers.signal.accuracy`.
 
-Thresholds were tuned on rendered seeds 0 to 59 and on the songs in `TUNED_ON`, so those are counted apart or left out.
+Thresholds were tuned on rendered seeds below 2000 and on the songs in `TUNED_ON`, so those are counted apart or left out.
 """
 
 import random
@@ -24,7 +24,7 @@ SONGS = Path("/usr/share/games/fretsonfire/data/songs")
 """From Debian's fretsonfire-songs-sectoid and fretsonfire-songs-muldjord. The tempi are those of their MIDI files."""
 TUNED_ON = {"Feelings": 95, "War of freedom": 140, "armygeddon": 170, "mutilated_mime": 180}
 HELD_OUT = {"Escape from chaosland": 135, "Metal madness": 150, "chaos_god": 170, "internal_degeneration": 190}
-SEEDS = range(1000, 1060)
+SEEDS = range(2000, 2060)
 PROMPTS = (
     *("calm solo piano", "rock band", "lo-fi hip hop", "string quartet", "jazz trio", "techno", "funk", "chiptune"),
     *("folk guitar and flute", "epic orchestral battle", "ambient pads", "lullaby on music box", "bossa nova"),
