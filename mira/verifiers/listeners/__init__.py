@@ -1,0 +1,1 @@
+"""Verifiers that are audio models. Importing one imports no torch."""
