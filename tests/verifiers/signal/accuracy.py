@@ -1,6 +1,6 @@
 """The accuracy figures in docs/signal.md: `python -m tests.verifiers.signal.accuracy`.
 
-Thresholds were tuned on rendered seeds below 2000 and on the songs in `TUNED_ON`, so those are counted apart or left out.
+Thresholds were tuned on rendered seeds below 2000 and on the songs in `TUNED_ON`, so neither counts as held out.
 """
 
 import random
