@@ -1,0 +1,108 @@
+"""Where a chat model is served, and the fields that its server expects."""
+
+import os
+import re
+from dataclasses import dataclass, field
+from typing import Any, Self
+from urllib.parse import urlsplit
+
+from mira.core.errors import ConfigError
+from mira.core.settings import Settings
+
+KIMI_URL = "https://api.moonshot.ai/v1"
+OPENAI_URL = "https://api.openai.com/v1"
+
+_KEY_VARIABLES = {
+    "api.moonshot.ai": "MOONSHOT_API_KEY",
+    "api.moonshot.cn": "MOONSHOT_API_KEY",
+    "api.openai.com": "OPENAI_API_KEY",
+}
+
+_REASONING_TOKENS = 8000
+"""OpenAI counts hidden reasoning against the cap, so a cap sized for the answer alone gives an empty reply."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Endpoint:
+    url: str
+    model: str
+    key: str | None = field(default=None, repr=False)
+    timeout_s: float = 120
+    width: int = 4
+    """How many calls may be in flight."""
+    prefix: str = "MIRA_PLANNER"
+    """How its settings' names begin, for messages."""
+
+    def __post_init__(self) -> None:
+        try:
+            parts = urlsplit(self.url)
+            sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        except ValueError:
+            sound = False
+        if not sound or "@" in parts.netloc or parts.query or re.search(r"\s", self.url):
+            # The value is not shown, since it may hold a password.
+            raise ConfigError(
+                f"{self.prefix}_URL must be a plain address such as http://localhost:11434/v1. "
+                f"A key goes in {self.prefix}_API_KEY."
+            )
+        if self.key and not re.fullmatch(r"[!-~]+", self.key):
+            raise ConfigError(f"The key for {self.host} has a space or a character that no key has. Copy it again.")
+
+    @classmethod
+    def from_settings(cls, settings: Settings) -> Self:
+        """The planner's endpoint. Kimi's and OpenAI's models need no URL."""
+        model = (settings.planner_model or "").strip()
+        if not model:
+            raise ConfigError(
+                "No chat model is set. Set MIRA_PLANNER_MODEL=kimi-k2.6 and MOONSHOT_API_KEY, "
+                "or MIRA_PLANNER_MODEL and MIRA_PLANNER_URL for another server."
+            )
+        own_key = settings.planner_api_key.get_secret_value() if settings.planner_api_key else ""
+        url = _base_url(settings.planner_url) if settings.planner_url else _home_of(model)
+        variable = _key_variable(url)
+        key = (own_key or (os.environ.get(variable, "") if variable else "")).strip()
+        if variable and not key:
+            raise ConfigError(f"{model} needs a key. Set {variable} or MIRA_PLANNER_API_KEY.")
+        return cls(
+            url=url, model=model, key=key or None, timeout_s=settings.planner_timeout_s, width=settings.planner_width
+        )
+
+    @property
+    def host(self) -> str:
+        return urlsplit(self.url).hostname or ""
+
+    def in_dialect(self, fields: dict[str, Any]) -> dict[str, Any]:
+        """A request's fields as this server wants them, with thinking turned off where it can be."""
+        fields = dict(fields)
+        vendor = _KEY_VARIABLES.get(self.host)
+        if vendor:
+            fields.pop("grammar", None)
+        if vendor == "MOONSHOT_API_KEY" or self.model.startswith("kimi"):
+            fields.pop("temperature", None)  # Kimi fixes it, at 0.6 without thinking, and refuses any other.
+            return fields | {"thinking": {"type": "disabled"}}
+        if vendor == "OPENAI_API_KEY":
+            fields["max_completion_tokens"] = fields.pop("max_tokens") + _REASONING_TOKENS
+            return fields
+        if "grammar" in fields:
+            fields["structured_outputs"] = {"grammar": fields["grammar"]}  # vLLM's name for llama.cpp's field.
+        # The first is Ollama's switch, and the second that of vLLM and llama.cpp.
+        return fields | {"reasoning_effort": "none", "chat_template_kwargs": {"enable_thinking": False}}
+
+
+def _base_url(typed: str) -> str:
+    """People also paste the bare host, or the whole route."""
+    url = typed.strip().rstrip("/").removesuffix("/chat/completions")
+    return f"{url}/v1" if url.count("/") == 2 else url
+
+
+def _home_of(model: str) -> str:
+    if re.fullmatch(r"(kimi|moonshot)-[\w.-]+", model):
+        return KIMI_URL
+    if re.fullmatch(r"(gpt-\d|o\d)[\w.-]*", model):
+        return OPENAI_URL
+    raise ConfigError(f"Set MIRA_PLANNER_URL to the server of {model}, such as http://localhost:11434/v1 for Ollama.")
+
+
+def _key_variable(url: str) -> str | None:
+    """A vendor's key goes to that vendor alone, and only encrypted."""
+    return next((name for host, name in _KEY_VARIABLES.items() if url.lower().startswith(f"https://{host}/")), None)
