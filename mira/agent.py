@@ -1,8 +1,6 @@
 """mira from Python. The command line is a thin layer over this."""
 
-import secrets
 from collections.abc import Sequence
-from datetime import datetime
 from os import PathLike
 from pathlib import Path
 
@@ -14,16 +12,18 @@ from mira.core.planner import Brief, Planner
 from mira.core.rubric import Rubric
 from mira.core.settings import Settings
 from mira.core.verifier import Verifier
+from mira.engine.assembly import assemble, choose_parts
 from mira.engine.extension import extension
 from mira.engine.loop import Loop
 from mira.engine.readiness import prepare
-from mira.engine.run import OnEvent, Run
+from mira.engine.run import OnEvent, Run, new_run_id
+from mira.engine.snapshot import snapshot
 from mira.planning import PLANNERS
 from mira.planning.rubric_file import RubricLike, load_rubric
 from mira.runs.events import Parts, Started
 from mira.runs.result import Result, RunFailed
 from mira.runs.state import RunState
-from mira.verifiers.choosing import panel_of, verifier_names
+from mira.verifiers.choosing import panel_of
 from mira.verifiers.inspection import kind_of
 from mira.verifiers.panel import Report
 
@@ -64,7 +64,7 @@ class Agent:
         if verifiers is not None and listener is not None:
             raise InputError("Give either verifiers or a listener. A listener's name may stand among the verifiers.")
         self._tools = tools
-        self._verifier_names = verifier_names(listener, settings, paper=paper)
+        self._parts = choose_parts(settings, listener=listener, paper=paper)
         self._backend = None if backend is None else BACKENDS.create(backend)
         self._planner = None if planner is None else PLANNERS.create(planner)
         self._panel = None if verifiers is None else panel_of(verifiers)
@@ -99,13 +99,12 @@ class Agent:
             RunFailed: no usable take came out.
         """
         options = Options.checked(**dict(self._options) | {"seed": seed, "format": format})
-        name = f"{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
+        name = new_run_id()
         folder = (self._settings.runs / name if out is None else Path(out)).expanduser()
         brief = self._brief(
             request, rubric, duration=duration, instrumental=instrumental, lyrics=lyrics, reference=reference
         )
-        loop = self._loop(self._configured_parts())
-        loop.check()
+        loop = self._loop(self._parts)
         with Run.create(folder, Started(id=name, brief=brief, options=options, parts=loop.parts), on_event) as run:
             loop.begin(run)
             loop.finish(run)
@@ -136,7 +135,6 @@ class Agent:
             loop = self._loop(state.started.parts)
             if loop.parts.backend != state.started.parts.backend:
                 raise ConfigError(f"The run was made with the {state.started.parts.backend} backend, so it needs that.")
-            loop.check()
             loop.begin(opened)
             if extended := extension(opened, loop, more=more, note=note, start=from_take):
                 opened.record(extended)
@@ -171,26 +169,18 @@ class Agent:
             raise InputError("Say what the file should be, with either a request or a rubric.")
         kind = kind_of(Path(file))
         read = self._read(self._brief(request or "", rubric, lyrics=lyrics), kind)
-        panel = self._panel or panel_of(self._verifier_names)
+        panel = self._panel or panel_of(self._parts.verifiers)
         prepare("check", *panel.verifiers)
         return Report(rubric=read, verdicts=panel.judge({kind: Path(file)}, read.items))
 
     def _read(self, brief: Brief, kind: str) -> Rubric:
         """The rubric for a file of this kind, with no backend's limits in the way."""
-        planner = self._planner or PLANNERS.create(self._configured_parts().planner)
+        planner = self._planner or PLANNERS.create(self._parts.planner)
         prepare("check", planner)
         return planner.plan(brief, BackendInfo(name="any", outputs=frozenset({kind}), sings=True)).rubric
 
-    def _configured_parts(self) -> Parts:
-        planner = self._settings.planner or ("llm" if self._settings.planner_model else "rules")
-        return Parts(backend=self._settings.backend, planner=planner, verifiers=self._verifier_names)
-
     def _loop(self, otherwise: Parts) -> Loop:
-        return Loop(
-            self._backend or BACKENDS.create(otherwise.backend),
-            self._planner or PLANNERS.create(otherwise.planner),
-            self._panel or panel_of(otherwise.verifiers),
-        )
+        return assemble(otherwise, self._backend, self._planner, self._panel.verifiers if self._panel else None)
 
     def _brief(
         self, request: str, rubric: RubricLike | None, *, reference: PathLike[str] | str | None = None, **wishes: object
@@ -208,7 +198,7 @@ class Agent:
 
 
 def _result(state: RunState) -> Result:
-    result = Result.of(state)
+    result = snapshot(state)
     if result.best is None:
         raise RunFailed(result)
     return result

@@ -22,6 +22,10 @@ class ConfigError(InputError):
     """A backend, planner or verifier is unknown, or is not set up."""
 
 
+class RunInUse(InputError):
+    """Another process is working on the run."""
+
+
 class StorageError(MiraError):
     """A run's folder cannot be written. What it already holds is intact."""
 

@@ -13,8 +13,8 @@ from mira.core.tree import Tree
 from mira.engine.delivery import deliver
 from mira.engine.readiness import prepare
 from mira.engine.run import Run
-from mira.engine.workers import Workers
-from mira.runs.events import Answered, Finished, Parts, Planned, Proposed
+from mira.engine.workers import Cancelled, Workers
+from mira.runs.events import Answered, Finished, Parts, Planned, Proposed, Status
 from mira.search.policy import Move, Search
 from mira.verifiers.choosing import coverage_advice, refuse_overlong
 from mira.verifiers.panel import Panel
@@ -72,7 +72,7 @@ class Loop:
         state = run.state
         run.warn(self.backend.info.caveat)
         search = Search(state.tree, state.started.options, seeded=self.backend.info.seeded)
-        stopped_by = None
+        stopped_by: MiraError | None = None
         try:
             with Workers(run, self.backend, self.panel) as workers:
                 workers.finish(state.unfinished())
@@ -80,8 +80,8 @@ class Loop:
                     _give_up_if_hopeless(state.tree)
                     run.record(Proposed(takes=tuple(layer)))
                     workers.finish(layer)
-        except (BackendUnavailable, ConfigError, _GaveUp) as error:
-            stopped_by = str(error)
+        except (BackendUnavailable, Cancelled, ConfigError, _GaveUp) as error:
+            stopped_by = error
         run.record(_conclude(run, search.ranking.best(state.tree.takes.values()), self.panel, stopped_by))
 
     def _revise(self, run: Run, moves: Sequence[Move]) -> Sequence[Draft]:
@@ -109,16 +109,16 @@ def _give_up_if_hopeless(tree: Tree) -> None:
         raise _GaveUp(f"{PATIENCE} takes in a row failed, so the rest of the budget was kept. The last: {errors[-1]}")
 
 
-def _conclude(run: Run, best: Take | None, panel: Panel, stopped_by: str | None) -> Finished:
+def _conclude(run: Run, best: Take | None, panel: Panel, stopped_by: MiraError | None) -> Finished:
+    error = str(stopped_by) if stopped_by else None
+    cancelled: Status | None = "cancelled" if isinstance(stopped_by, Cancelled) else None
     if best is None:
         faults = [fault for take in run.state.tree.takes.values() if (fault := _fault(take))]
-        return Finished(status="failed", error=stopped_by or f"No take was usable. The last: {faults[-1]}")
+        return Finished(status=cancelled or "failed", error=error or f"No take was usable. The last: {faults[-1]}")
     files, delivery = deliver(run, best, panel)
     checked = [verdict.passed for verdict in (delivery or best).verdicts.values() if verdict.passed is not None]
-    passed = checked and all(checked)
-    return Finished(
-        status="passed" if passed else "unmet", best=best.id, files=files, delivery=delivery, error=stopped_by
-    )
+    status: Status = "passed" if checked and all(checked) else "unmet"
+    return Finished(status=cancelled or status, best=best.id, files=files, delivery=delivery, error=error)
 
 
 def _fault(take: Take) -> str | None:

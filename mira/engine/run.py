@@ -1,16 +1,27 @@
 """An open run: its journal and its state, kept in step."""
 
+import secrets
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from datetime import datetime
 from pathlib import Path
 
 from mira.core.errors import InputError
 from mira.runs.events import Event, Started, Warned
 from mira.runs.journal import JOURNAL, LOCK, Journal, require_vacant
 from mira.runs.state import RunState
+from mira.runs.storage import writing
 
 OnEvent = Callable[[Event], object]
+
+CANCEL = ".cancel"
+"""A file by which any process asks the one that holds the run to stop."""
+
+
+def new_run_id() -> str:
+    """Ids sort by time, and do not collide when a service accepts many in a second."""
+    return f"{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(4)}"
 
 
 class Run:
@@ -45,7 +56,15 @@ class Run:
     def open(cls, folder: Path, on_event: OnEvent | None = None) -> Iterator["Run"]:
         RunState.load(folder)  # Refuses a folder that is no run, before a lock file is put in it.
         with Journal.open(folder) as journal:
-            yield cls(journal, RunState.load(folder), on_event)
+            state = RunState.load(folder)
+            if state.finished:  # A request to stop came too late, and must not stop what follows.
+                with writing(folder):
+                    (folder / CANCEL).unlink(missing_ok=True)
+            yield cls(journal, state, on_event)
+
+    @property
+    def cancelled(self) -> bool:
+        return (self.state.folder / CANCEL).exists()
 
     def record(self, event: Event) -> None:
         """Any thread may call this. Events reach `on_event` one at a time, in the journal's order."""

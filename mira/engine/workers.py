@@ -5,12 +5,12 @@ import tempfile
 import threading
 import time
 from collections.abc import Mapping, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, as_completed
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import Self
 
 from mira.core.backend import Backend, Job
-from mira.core.errors import BackendUnavailable, ConfigError, GenerationFailed, StorageError, describe
+from mira.core.errors import BackendUnavailable, ConfigError, GenerationFailed, MiraError, StorageError, describe
 from mira.core.take import Take
 from mira.engine.run import Run
 from mira.runs.events import Failed, Generated, Judged, Submitted
@@ -18,6 +18,11 @@ from mira.runs.storage import is_disk_full, move_into_place, writing
 from mira.verifiers.panel import Panel
 
 SCRATCH = ".scratch"
+CANCEL_POLL_S = 0.25
+
+
+class Cancelled(MiraError):
+    """The user stopped the run."""
 
 
 class Workers:
@@ -53,13 +58,20 @@ class Workers:
         """
         generating = {self._generators.submit(self._generate, take): take for take in takes if not take.files}
         judging = [self._judge.submit(self._verify, take.id) for take in takes if take.files]
-        judging += [self._judge.submit(self._verify, generating[done].id) for done in as_completed(generating)]
+        waiting = set(generating)
+        while waiting:
+            done, waiting = wait(waiting, CANCEL_POLL_S, FIRST_COMPLETED)
+            judging += [self._judge.submit(self._verify, generating[step].id) for step in done]
+            if self._run.cancelled:
+                self._halted.set()
         steps: list[Future[None]] = [*generating, *judging]
         if errors := [error for step in steps if (error := step.exception())]:
             raise errors[0]
+        if self._run.cancelled:
+            raise Cancelled("Cancelled.")
 
     def _generate(self, take: Take) -> None:
-        if self._halted.is_set():
+        if self._halted.is_set() or self._run.cancelled:
             return
         try:
             with writing(self._folder):

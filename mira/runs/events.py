@@ -105,6 +105,12 @@ class Extended(_Event):
     """The plan with the note's wishes in it."""
 
 
+class Reopened(_Event):
+    """A run that had stopped short is queued to go on."""
+
+    event: Literal["reopened"] = "reopened"
+
+
 class Delivery(Record):
     """How the delivered audio differs from the winning take, and the verdicts on the delivered file."""
 
@@ -123,6 +129,17 @@ class Finished(_Event):
 
 
 Event = Annotated[
-    Started | Answered | Planned | Proposed | Submitted | Generated | Judged | Failed | Warned | Extended | Finished,
+    Started
+    | Answered
+    | Planned
+    | Proposed
+    | Submitted
+    | Generated
+    | Judged
+    | Failed
+    | Warned
+    | Extended
+    | Reopened
+    | Finished,
     Field(discriminator="event"),
 ]

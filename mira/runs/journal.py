@@ -11,7 +11,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from pydantic import TypeAdapter, ValidationError
 
-from mira.core.errors import InputError, StorageError, explain
+from mira.core.errors import InputError, RunInUse, StorageError, explain
 from mira.runs.events import FORMAT, Event, Started
 from mira.runs.storage import writing
 
@@ -78,7 +78,7 @@ class Journal:
                 try:
                     held.enter_context(FileLock(folder / LOCK, timeout=0))
                 except Timeout:
-                    raise InputError(f"Another mira is working on {folder}. Wait for it, or stop it.") from None
+                    raise RunInUse(f"Another mira is working on {folder}. Wait for it, or stop it.") from None
                 journal = cls(folder, held.enter_context(FileIO(folder / JOURNAL, "ab")))
             held.callback(journal._close)
             yield journal

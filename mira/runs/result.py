@@ -10,7 +10,7 @@ from mira.core.options import Options
 from mira.core.record import Record
 from mira.core.rubric import Rubric
 from mira.core.take import Take
-from mira.runs.events import FORMAT, Delivery, Parts, Status
+from mira.runs.events import FORMAT, Delivery, Finished, Parts, Status
 from mira.runs.spending import Spent
 from mira.runs.state import RunState
 
@@ -40,38 +40,42 @@ class Result(Record):
     """None if the winning take was delivered as it came."""
 
     @classmethod
-    def of(cls, state: RunState) -> Self:
-        """The result of a finished run."""
-        started, finished, tree = state.started, state.finished, state.tree
-        assert finished is not None
+    def of(cls, state: RunState, best: str | None) -> Self:
+        """An unfinished run also lists the takes that are under way."""
+        started = state.started
+        end = state.finished or Finished(status="queued" if state.queued else "running")
+        takes = state.tree.takes if state.planned else {}
         return cls(
             id=started.id,
             run=state.folder,
             request=started.brief.request,
             notes=tuple(state.notes),
-            status=finished.status,
-            error=finished.error,
+            status=end.status,
+            error=end.error,
             budget=state.budget,
-            best=tree.takes[finished.best] if finished.best else None,
+            best=takes[best] if best else None,
             parts=started.parts,
             options=started.options,
             warnings=tuple(state.warnings),
             spent=state.spent,
-            cards=tree.plan.cards,
-            rubric=tree.plan.rubric,
-            takes=tuple(take for take in tree.takes.values() if take.files or take.error),
-            files=state.locate(finished.files),
-            delivery=finished.delivery,
+            cards=state.tree.plan.cards if state.planned else (),
+            rubric=state.tree.plan.rubric if state.planned else Rubric(items=()),
+            takes=tuple(take for take in takes.values() if take.files or take.error or not state.finished),
+            files=state.locate(end.files),
+            delivery=end.delivery,
         )
 
     def to_json(self) -> str:
+        return json.dumps(self.to_dict(), indent=2)
+
+    def to_dict(self) -> dict[str, Any]:
         document = self.model_dump(mode="json", exclude={"best": True, "options": {"budget"}})
         document["best"] = self.best.id if self.best else None
         for holder in (document, *document["takes"]):
             holder["files"] = self._relative(holder["files"])
         for take in document["takes"]:
             take["controls"] = {kind: value for kind, value in take["controls"].items() if value}
-        return json.dumps({name: document[name] for name in type(self).model_fields}, indent=2)
+        return {name: document[name] for name in type(self).model_fields}
 
     def _relative(self, files: dict[str, Any]) -> dict[str, str]:
         return {kind: Path(path).relative_to(self.run).as_posix() for kind, path in files.items()}

@@ -19,6 +19,7 @@ from mira.runs.events import (
     Judged,
     Planned,
     Proposed,
+    Reopened,
     Started,
     Submitted,
     Warned,
@@ -40,6 +41,8 @@ class RunState:
         self.spent = Spent()
         self.receipts: dict[str, str | None] = {}
         self.finished: Finished | None = None
+        self.queued = True
+        """Whether no work has been done since the run was started or reopened."""
         self._tree: Tree | None = None
 
     @classmethod
@@ -75,6 +78,7 @@ class RunState:
 
     def apply(self, event: Event) -> None:
         self.finished = event if isinstance(event, Finished) else None
+        self.queued = isinstance(event, Started | Extended | Reopened)
         self.spent = self.spent.after(event)
         match event:
             case Answered():

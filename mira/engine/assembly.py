@@ -1,0 +1,45 @@
+"""From names to a working loop."""
+
+from collections.abc import Sequence
+
+from mira.backends import BACKENDS
+from mira.core.backend import Backend
+from mira.core.planner import Planner
+from mira.core.settings import Settings
+from mira.core.verifier import Verifier
+from mira.engine.loop import Loop
+from mira.planning import PLANNERS
+from mira.runs.events import Parts
+from mira.verifiers.choosing import panel_of, verifier_names
+
+
+def choose_parts(
+    settings: Settings,
+    *,
+    backend: str | None = None,
+    planner: str | None = None,
+    listener: str | None = None,
+    paper: bool = False,
+) -> Parts:
+    """The named parts, and for the rest those that the settings choose."""
+    return Parts(
+        backend=backend or settings.backend,
+        planner=planner or settings.planner or ("llm" if settings.planner_model else "rules"),
+        verifiers=verifier_names(listener, settings, paper=paper),
+    )
+
+
+def assemble(
+    parts: Parts,
+    backend: Backend | None = None,
+    planner: Planner | None = None,
+    verifiers: Sequence[Verifier] | None = None,
+) -> Loop:
+    """A checked loop of the given objects, and for the rest of the parts that `parts` names."""
+    loop = Loop(
+        BACKENDS.create(backend or parts.backend),
+        PLANNERS.create(planner or parts.planner),
+        panel_of(parts.verifiers if verifiers is None else verifiers),
+    )
+    loop.check()
+    return loop

@@ -1,0 +1,13 @@
+"""A run as it stands, finished or not."""
+
+from mira.runs.result import Result
+from mira.runs.state import RunState
+from mira.search.ranking import Ranking
+
+
+def snapshot(state: RunState) -> Result:
+    """While a run is under way, `best` is the best so far."""
+    if state.finished:
+        return Result.of(state, state.finished.best)
+    best = state.planned and Ranking(state.tree, paper=state.started.options.paper).best(state.tree.takes.values())
+    return Result.of(state, best.id if best else None)

@@ -1,0 +1,88 @@
+"""Accepting, finishing, extending and cancelling a run. Each step is safe to cut short and to repeat."""
+
+from pathlib import Path
+
+from mira.core.errors import InputError, RunInUse, StorageError, describe
+from mira.core.options import Options
+from mira.core.planner import Brief
+from mira.core.record import Record
+from mira.core.settings import Settings
+from mira.engine.assembly import assemble, choose_parts
+from mira.engine.extension import extension
+from mira.engine.loop import Loop
+from mira.engine.run import CANCEL, OnEvent, Run
+from mira.engine.snapshot import snapshot
+from mira.planning.rubrics import rubric_for
+from mira.runs.events import Finished, Reopened, Started
+from mira.runs.result import Result
+from mira.runs.storage import writing
+
+
+class Order(Record):
+    """A run to make. Parts are names, and those left out come from the settings."""
+
+    brief: Brief
+    options: Options = Options()
+    backend: str | None = None
+    planner: str | None = None
+    listener: str | None = None
+
+
+def vet(order: Order) -> Loop:
+    """Raise `InputError` for all that can be found wrong with an order at no cost."""
+    names = {"backend": order.backend, "planner": order.planner, "listener": order.listener}
+    loop = assemble(choose_parts(Settings.load(), **names, paper=order.options.paper))
+    if loop.planner.name == "rules":
+        loop.planner.plan(order.brief, loop.backend.info)
+    else:
+        rubric_for(order.brief, loop.backend.info)
+    return loop
+
+
+def accept(order: Order, folder: Path, name: str) -> None:
+    """Queue a run. Once this returns, the run is on disk."""
+    with Run.create(folder, Started(id=name, brief=order.brief, options=order.options, parts=vet(order).parts)):
+        pass
+
+
+def work(folder: Path, on_event: OnEvent | None = None) -> Result:
+    """Finish a run, unless it is finished. Whatever goes wrong with the run ends up in its result.
+
+    Raises:
+        RunInUse: another worker has it.
+        StorageError: its folder cannot be written.
+    """
+    with Run.open(folder, on_event) as run:
+        try:
+            if run.state.finished is None:
+                loop = assemble(run.state.started.parts)
+                loop.begin(run)
+                loop.finish(run)
+        except StorageError:
+            raise
+        except Exception as error:  # noqa: BLE001 - a run that cannot end would be tried for ever
+            run.record(Finished(status="failed", error=describe(error)))
+        return snapshot(run.state)
+
+
+def extend(folder: Path, *, more: int = 0, note: str | None = None, start: str | None = None) -> bool:
+    """Queue what `mira resume` would do. False if there is nothing to do."""
+    with Run.open(folder) as run:
+        if run.state.complete and not more and note is None and start is None:
+            return False
+        if not run.state.planned and (more or note is not None or start is not None):
+            raise InputError("The run has not begun, so there is nothing to add to. Resume it as it is first.")
+        loop = assemble(run.state.started.parts)
+        run.record((run.state.planned and extension(run, loop, more=more, note=note, start=start)) or Reopened())
+        return True
+
+
+def cancel(folder: Path) -> None:
+    """Stop a run, here or on another machine, once the takes under way are safe. It can be resumed later."""
+    try:
+        with Run.open(folder) as run:
+            if run.state.finished is None:
+                run.record(Finished(status="cancelled", error="Cancelled."))
+    except RunInUse:
+        with writing(folder):
+            (folder / CANCEL).touch()
