@@ -1,0 +1,67 @@
+"""The `flamingo` listener."""
+
+import json
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from mira.core.rubric import Item
+from mira.core.settings import Settings
+from mira.models.checkpoint import Checkpoint
+from mira.models.devices import Placement
+from mira.music.audio import Samples
+from mira.verifiers.listeners.base import Listener
+
+if TYPE_CHECKING:
+    from mira.verifiers.listeners.flamingo.model import AudioModel
+
+DEFAULT_MODEL = "nvidia/music-flamingo-2601-hf"
+_AUDIO_FLAMINGO_3_MODELS = ("nvidia/music-flamingo-hf", "nvidia/audio-flamingo-3-hf")
+
+
+class Flamingo(Listener):
+    name = "flamingo"
+    summary = "Music Flamingo in this process. Needs about 20 GB of GPU memory, and downloads 17 GB on first use."
+    licence = "weights NVIDIA OneWay Noncommercial: research only, not for commercial use"
+
+    def __init__(self, settings: Settings | None = None) -> None:
+        super().__init__(settings)
+        source = self.settings.listener_model or DEFAULT_MODEL
+        self.max_seconds = _stated_limit_s(source)
+        self._checkpoint = Checkpoint(
+            source=source, setting="MIRA_LISTENER_MODEL", build=_build, device=self.settings.device, half=True
+        )
+
+    @property
+    def model(self) -> "Checkpoint[AudioModel]":
+        return self._checkpoint
+
+    def check(self) -> None:
+        super().check()
+        self._checkpoint.check()
+
+    def load(self) -> None:
+        self._checkpoint.load()
+
+    def score(self, samples: Samples, items: Sequence[Item]) -> Sequence[float]:
+        with self._checkpoint.use() as model:
+            return model.scores(samples, [self.question(item) for item in items])
+
+    def talk(self, samples: Samples, prompt: str, max_tokens: int) -> str:
+        with self._checkpoint.use() as model:
+            return model.talk(samples, prompt, max_tokens)
+
+
+def _build(source: str, placement: Placement) -> "AudioModel":
+    from mira.verifiers.listeners.flamingo.loading import load
+
+    return load(source, placement)
+
+
+def _stated_limit_s(source: str) -> float:
+    """The longest audio, as far as it can be known without loading. The loaded model checks again."""
+    # Whatever is wrong with a folder is reported when it is checked or loaded.
+    with suppress(OSError, RuntimeError, ValueError, LookupError, TypeError):
+        return float(json.loads((Path(source).expanduser() / "processor_config.json").read_bytes())["max_audio_len"])
+    return 600 if source in _AUDIO_FLAMINGO_3_MODELS else 1200
