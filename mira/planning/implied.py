@@ -9,6 +9,7 @@ from mira.core.rubric import Item, ItemType
 from mira.lexicon import instruments, styles
 from mira.lexicon.styles import Style, Trait
 from mira.planning.contradictions import contradictions
+from mira.planning.reading.wording import plain, tidy
 
 MAX_TRAITS = 4
 
@@ -30,7 +31,7 @@ def implied_items(request: str, stated: Sequence[Item]) -> list[Item]:
 
     items: list[Item] = []
     traits: list[Item] = []
-    for style in styles.wanted(request):
+    for style in _meant(request):
         for check, item_type in _defined_by(style):
             if check.kind not in settled and not contradictions([*checks, check]):
                 items.append(Item(text=f"{check} ({style.name})", source="implied", type=item_type, check=check))
@@ -41,6 +42,12 @@ def implied_items(request: str, stated: Sequence[Item]) -> list[Item]:
         )
         traits += [Item(text=trait.text, source="implied", type=trait.type) for trait in allowed]
     return items + list(dict.fromkeys(traits))[:MAX_TRAITS]
+
+
+def _meant(request: str) -> list[Style]:
+    """A scene or a mood inside a name or a title is a chance word: The War on Drugs play no battle music."""
+    outside_names = styles.wanted(plain(tidy(request)))
+    return [style for style in styles.wanted(request) if style.kind == "genre" or style in outside_names]
 
 
 def _defined_by(style: Style) -> Iterator[tuple[Check, ItemType]]:

@@ -26,10 +26,15 @@ _COMPARING = (
     r"|space for|less|fewer) (?:[\w'-]+ ){0,2}\Z"
 )
 _NOT_PLAYED = r"[- ](?:style|shop|store|teacher|lessons?|students?|bar|app|over)\b"
+_TOLERATED = (
+    r"(?: (?:and|&|or) \x02+){0,4} (?:(?:is|are|would be) )?(?:also |both |totally )?"
+    r"(?:fine|ok|okay|alright|all right|acceptable|allowed|permitted|welcome)\b(?! \x02|-)"
+)
 _NOT_SUNG = r"[- ](?:chops?|samples?|stabs?|hits?|pads?|synths?|textures?)\b"
 _WORDLESS = r"\b(?:wordless|humming|vocalise|oohs|aahs|(?:no|without) (?:lyrics|words))\b"
 _LITTLE = r"(?:(?:in|at|an?|the|of|key|on|it|use|be|for|with|\w+ing) )*"
 _REACH = 60
+_TIMED = frozenset({"length", "tempo", "duration"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -111,7 +116,7 @@ def _read(scan: Scan, phrase: Phrase, findings: list[Finding]) -> Reading:
         elif (negated and plain_ban) or (not negated and _is_refused(before, after)):
             accepted += _ban(finding, scan.plain[finding.start : finding.end].lower())
         elif not negated and _is_played(before, after) and not _is_sampled(scan, finding):
-            accepted.append(finding)
+            accepted += [finding] * (not pattern(_TOLERATED).match(scan.shape, finding.end))
     return Reading(phrase, tuple(accepted), negative)
 
 
@@ -219,6 +224,9 @@ class _Whole:
         if finding.kind == "instrument":
             return None if "present" in fields and self._lifts(finding) else finding
         if finding.weak and finding.kind in self.firm_kinds:
+            return None
+        # Bars, tempo and duration fix each other, so the made-up end of a bound must not cause a contradiction.
+        if finding.weak and finding.kind in _TIMED and self.kinds >= _TIMED and finding.kind != "length":
             return None
         if finding.kind == "key" and "tonic" not in fields:
             tonic = next((key.tonic for key in self.keys if key.mode == fields["mode"]), None)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from mira.planning.reading.findings import CLOSES, GOES_ON, IS, Finding, followed, pattern, preceded
+from mira.planning.reading.findings import CLOSES, GOES_ON, IS, OPENS, PIECE, Finding, followed, pattern, preceded
 from mira.planning.reading.numbers import NUMBER, START, number
 
 _QUARTERS = {
@@ -35,6 +35,12 @@ _RHYTHM = (
     rf"(?:-?(?:,? (?:and|or|&|plus) (?:an? )?|, ?| ?[/+] ?){_ANY_VALUE}){{0,31}})"
     r"(?: (?:rhythms?|values|durations))?(?P<after>,? (?:only|exclusively|throughout)\b(?! \w)|(?: only\b))?"
 )
+_USING = rf"(?:{OPENS}|\b(?:{PIECE}|and|that|should|must|please) )(?:us(?:e|es|ing)|made (?:up )?of|consisting of) "
+_BANNING = (
+    r"\b(?:(?P<floor>(?:nothing|no notes?) (?:shorter|faster|quicker|smaller) than(?: an?)?)"
+    r"|no|without|avoid|(?:don't|do not|never) use)(?: any)? \Z"
+)
+_USUAL_QUARTERS = (0.25, 0.5, 1, 1.5, 2, 3, 4)
 
 _INTERVALS = {
     r"semitone|half[- ](?:step|tone)": 1,
@@ -66,7 +72,8 @@ _NO = r"(?:no|not|never|nothing|without|avoid|avoiding|don't|do not)"
 _LEAP = (
     rf"\b(?:{_NO}(?: (?:any|use|make|single|melodic|melody))* "
     rf"(?:{_LEAP_NOUN}|steps?|moves?){_BETWEEN_NOTES}{_LINK} {_WIDER} "
-    rf"|nothing wider than |(?:max(?:imum|\.)?|largest|biggest|widest)(?: (?:melodic|allowed))* {_LEAP_NOUN}"
+    rf"|nothing (?:wider|bigger|larger|greater) than "
+    rf"|(?:max(?:imum|\.)?|largest|biggest|widest)(?: (?:melodic|allowed))* {_LEAP_NOUN}"
     rf"(?: size| allowed)?{_BETWEEN_NOTES}{IS}"
     rf"|(?:(?:limit|restrict|cap)(?: all)? (?:melodic )?{_LEAP_NOUN} (?:to|at) (?:at most )?)"
     rf"|(?:melodic )?(?:{_LEAP_NOUN}|(?:consecutive|adjacent|successive) notes){_BETWEEN_NOTES}{_LINK}:? "
@@ -105,11 +112,33 @@ def rhythms(text: str) -> Iterator[Finding]:
         notes = pattern(r"note|s\b|quaver|crotchet|minim|breve").search(match["values"]) or ":" in match[0]
         if not notes or followed(match, r" of\b| ?=| equals") or preceded(match, r"\balla "):
             continue
-        if (match["only"] or match["after"]) and not preceded(match, r"\b(?:almost|nearly) "):
-            quarters = [_quarters(value) for value in pattern(_VALUE).finditer(match["values"])]
+        quarters = [_quarters(value) for value in pattern(_VALUE).finditer(match["values"])]
+        # One value after "use" is an ingredient. Several are the whole stock.
+        stock = len(quarters) > 1 and preceded(match, _USING) and followed(match, GOES_ON)
+        if (match["only"] or match["after"] or stock) and not preceded(match, r"\b(?:almost|nearly) "):
             yield Finding(*match.span(), "rhythm", {"quarters": quarters})
+        elif ban := _ban(match, quarters):
+            yield ban
         else:
             yield Finding(*match.span())
+
+
+def _ban(match: re.Match[str], banned: list[float]) -> Finding | None:
+    """A ban leaves the other usual values. To ban a short one bans the shorter too."""
+    words = pattern(_BANNING).search(match.string, max(0, match.start() - 48), match.start())
+    if words is None or not followed(match, rf"{CLOSES}| (?:please|at all|and no)\b") or preceded(words, r"\balmost "):
+        return None
+    if words["floor"]:
+        allowed = [value for value in _USUAL_QUARTERS if value >= min(banned)]
+    else:
+        floor = max((value for value in banned if value in (1 / 16, 1 / 8, 1 / 4, 1 / 2)), default=0)
+        allowed = [value for value in _USUAL_QUARTERS if value > floor and value not in banned]
+    label = match.string[words.start() : match.end()]
+    return (
+        Finding(words.start(), match.end(), "rhythm", {"quarters": allowed}, weak=True, label=label)
+        if allowed
+        else None
+    )
 
 
 def _quarters(value: re.Match[str]) -> float:

@@ -8,7 +8,7 @@ from mira.planning.reading.findings import INSTRUMENT, NAME, VALUE, Finding, cov
 from mira.planning.reading.wording import chord_lists, plain
 
 # Order settles doubt: "thirty-second notes" is a rhythm before it can be a duration, and "A-B-A" a form before chords.
-_BEFORE_CHORDS = (melodic.leaps, melodic.rhythms, melodic.structures, tonal.ranges, tonal.finals)
+_BEFORE_CHORDS = (melodic.leaps, melodic.rhythms, melodic.structures, tonal.ranges, tonal.finals, tonal.note_sets)
 _AFTER_CHORDS = (
     timing.loudnesses,
     timing.tempos,

@@ -45,6 +45,12 @@ _WHOLE_PIECE_INTRO = (
     r"|\A[^,.;:\n]{0,40}?(?<!the )(?P<only>intro|outro)(?= in \x01| at \x01)|(?P<form>verse[-/ ]chorus)"
     r"|\ba (?:catchy|big|memorable|strong|anthemic|sing-?along|powerful|huge|great) (?P<feature>chorus)"
 )
+_OPENS_WITH_SECTION = (
+    rf"(?:(?!{NEGATION}|(?:the|its|with|and|for|in|during|at|on|each|every|first|second|last|final)\b)"
+    r"[\w\x01\x02#'-]+ ){0,6}?"
+    r"(?P<section>(?:pre-?)?chorus|verse|bridge|refrain|interlude|breakdown|coda|finale|middle eight)\b"
+    r"(?! ?[:(]| - | (?:is|has|should|must|needs|only)\b)"
+)
 
 _SENTENCE_END = (
     r"[\n;!?|]+|(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\bfeat)(?<!\bSt)(?<!\bMr)(?<!\bDr)\.+(?!\w)|\.(?=(?-i:[A-Z][a-z]))"
@@ -97,7 +103,24 @@ def _grammar(scan: Scan) -> str:
     opening = pattern(r"[\w ]{0,20}?\ban? [\w\x01\x02 -]{0,40}?(intro|outro)\b").match(shape)
     if opening and "with" not in opening[0] and not pattern(rf"{_PART}|\b{_CHANGE}").search(shape, opening.end()):
         fixed.append(opening.span(1))
+    fixed += _only_section(scan)
     return cover(cover(shape, fixed, "x"), _missing_commas(scan), ",")
+
+
+def _only_section(scan: Scan) -> list[tuple[int, int]]:
+    """The section that is the whole piece, as in "16-bar verse in A minor": it comes first, and alone."""
+    opening = pattern(_OPENS_WITH_SECTION).match(scan.shape)
+    if opening is None:
+        return []
+    more = pattern(
+        rf"{_PART}|(?<![\w-]){_CHANGE}\b|\b(?:rest|otherwise|elsewhere)\b"
+        r"|, (?:[\w-]+ ){1,3}(?:song|track|piece)\b"
+    )
+    kinds = [
+        finding.kind for finding in scan.findings if finding.kind in ("key", "meter", "tempo", "length", "duration")
+    ]
+    alone = not more.search(scan.shape, opening.end()) and len(kinds) == len(set(kinds))
+    return [opening.span("section")] if alone else []
 
 
 def _missing_commas(scan: Scan) -> list[tuple[int, int]]:

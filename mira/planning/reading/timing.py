@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from mira.core.checks import MAX_SECONDS
+from mira.lexicon import styles
 from mira.planning.reading.findings import CLOSES, GOES_ON, IS, OPENS, PIECE, Finding, followed, pattern, preceded
 from mira.planning.reading.numbers import ABOUT, NUMBER, START, TO, number
 
@@ -24,7 +25,13 @@ _BOUND_AFTER = (
 )
 _PLUS_MINUS = r" ?\(?(?:±|\+/?-|plus or minus|give or take) ?"
 
-_BPM = r"(?:bpm|b\.p\.m|beats?[- ](?:per|a)[- ]min(?:ute)?|beats?/min(?:ute)?)"
+_OPEN_TEMPO_RATIO = 1.4
+_OPEN_DURATION_RATIO = 2
+
+_BPM = (
+    r"(?:bpm|b\.p\.m|beats?[- ](?:per|a)[- ]min(?:ute)?|beats?/min(?:ute)?"
+    r"|to the (?:dotted )?(?:quarter|crotchet)(?: note)?)"
+)
 _TEMPO_MARK = (
     r"(?:(?:[♩♪]|\U0001d15f|\U0001d158\U0001d165)\ufe0f?\.?|(?:dotted[- ])?(?:quarter|crotchet|half|minim)(?:[- ]note)?"
     r"|q|m\.?m\.?|Q: ?\d/\d) ?(?:=|equals) ?"
@@ -109,11 +116,12 @@ _LOOP = (
 
 
 def tempos(text: str) -> Iterator[Finding]:
-    for match in pattern(_TEMPO).finditer(text):
-        if not _is_tempo(match):
-            continue
-        if _is_bounded(match) or match["other"] or match["plus"]:
-            yield Finding(*match.span())
+    matches = [match for match in pattern(_TEMPO).finditer(text) if _is_tempo(match)]
+    bounds = [match for match in matches if _is_bounded(match) or match["plus"]]
+    allowed = _tempo_span(bounds)
+    for match in matches:
+        if match["other"] or _is_bounded(match) or match["plus"]:
+            yield Finding(*match.span(), "tempo" if allowed and not match["other"] else None, allowed, weak=True)
             continue
         low = number(match["low"]) * (-1 if match["minus"] else 1)
         fields = _span("bpm", low, number(match["high"]) if match["high"] else low)
@@ -122,18 +130,47 @@ def tempos(text: str) -> Iterator[Finding]:
         yield Finding(*match.span(), "tempo", fields)
 
 
+def _tempo_span(bounds: list[re.Match[str]]) -> dict[str, float]:
+    """What "no faster than 70 BPM" and its like allow together. An end that is left open is set generously."""
+    floors, ceilings = [], []
+    for match in bounds:
+        if match["most"] or match["or_less"]:
+            ceilings.append(number(match["high"] or match["low"]))
+        else:
+            floors.append(number(match["low"]))
+    if not bounds:
+        return {}
+    low = max(floors) if floors else round(min(ceilings) / _OPEN_TEMPO_RATIO)
+    high = min(ceilings) if ceilings else round(low * _OPEN_TEMPO_RATIO)
+    return _span("bpm", low, high) if 10 <= low <= high <= 500 else {}
+
+
 def _is_tempo(match: re.Match[str]) -> bool:
     if match["unit"]:
         return True
     if match["label"] and not preceded(match, r"\b(?:mid|up|down)[- ]"):
         return not followed(match, rf"[/%\w]|:\d|[- ](?:{_UNIT}|{_BARS}|bit\b)")
+    if not match["at"] and not match["high"] and _follows_a_genre(match):
+        return followed(match, rf"(?!:\d){CLOSES}| (?:in\b|(?-i:[A-G][#b]?m?)(?!\w))")
     # "A jig at 110" gives a tempo, and "retiring at 65" an age.
     if not match["at"] or preceded(match, r"\b(?!swing)\w+(?:ing|ed) "):
         return False
     return 50 <= number(match["low"]) <= 220 and followed(match, rf"(?!:\d){CLOSES}| (?:in|with)\b")
 
 
+def _follows_a_genre(match: re.Match[str]) -> bool:
+    """Producers leave out the unit: "dnb 174", "trap beat 140". Below 100 the number may be a year."""
+    if not match[0].isdecimal() or not 102 <= int(match[0]) <= 200:
+        return False
+    before = match.string[max(0, match.start() - 32) : match.start()].rstrip().removesuffix(" beat")
+    return any(mention.entry.kind == "genre" and mention.end == len(before) for mention in styles.find(before))
+
+
 def durations(text: str) -> Iterator[Finding]:
+    # Broadcasters write a thirty-second spot as ":30".
+    for match in pattern(r"(?<!\S):(0[1-9]|[1-9]\d)(?![\w:/])(?! ?(?:bpm|bars|sec|min))").finditer(text):
+        if not preceded(match, r"\b(?:at|by|from|until) "):
+            yield Finding(*match.span(), "duration", {"seconds": int(match[1])})
     for match in pattern(_DURATION).finditer(text):
         if not _is_duration(match):
             continue
@@ -155,6 +192,9 @@ def durations(text: str) -> Iterator[Finding]:
             yield Finding(*match.span(), "duration", _span("seconds", low, high) | slack)
         elif (match["most"] or match["or_less"]) and high <= MAX_SECONDS:
             yield Finding(*match.span(), "duration", _span("seconds", 0, high), label=f"at most {high:g} seconds long")
+        elif 0 < high <= MAX_SECONDS:
+            longest = min(high * _OPEN_DURATION_RATIO, MAX_SECONDS)
+            yield Finding(*match.span(), "duration", _span("seconds", high, longest), weak=True)
         else:
             yield Finding(*match.span())
 

@@ -35,6 +35,17 @@ _RANGE = (
     rf"{_EDGE}(?P<label>{_RANGE_LABEL})?(?P<lead>(?:between|from|within|inside|spanning) )?(?P<low>{_PITCH})"
     rf"(?:{TO}| up to | ?\.\.\.? ?|(?(lead) and |(?!)))(?P<high>{_PITCH})(?!-[A-G])(?: range\b)?"
 )
+_FROM_A_PITCH = (
+    rf"{_EDGE}(?:{_RANGE_LABEL})?(?:(?:(?:between|from) )?(?P<anchor>{_PITCH}) (?:(?:up |down )?to|and) (?:the |an )?"
+    rf"(?:(?P<note>{_NOTE})|octave) (?P<side>above|below|higher|lower)(?: it| that| middle C)?"
+    rf"|(?:the|one) octave (?P<octave_side>above|below) (?P<octave_anchor>{_PITCH}))"
+)
+_SCALE_NOTE = r"(?-i:[A-G])(?:#|b|[- ](?:sharp|flat))?(?![\w#'])"
+_NOTE_LIST = rf"{_SCALE_NOTE}(?:(?:,? (?:and|or|&) |, ?|[ -]){_SCALE_NOTE}){{1,11}}"
+_NOTE_SET = (
+    rf"\b(?:(?:only|just) )?(?:the )?(?:notes|pitches):? {_NOTE_LIST}(?: only\b)?"
+    rf"|\b(?:only|just)(?: us(?:e|es|ing))? {_NOTE_LIST}|{_EDGE}{_NOTE_LIST} only\b"
+)
 _NEVER = r"\b(?:no|not|never|nothing|don't|avoid)(?: (?:notes?|pitch(?:es)?|go(?:es|ing)?|may|should|must|be))* "
 _OUTER_NOTE = rf"(?: (?:note|pitch))?{IS}"
 _LOWEST = (
@@ -42,8 +53,8 @@ _LOWEST = (
     r"|\b(?:keep it|stays?|and) above )"
 )
 _HIGHEST = (
-    rf"(?:(?:{_NEVER}|\bn?or )(?:above|higher than|over) |\b(?:highest|top|high|max){_OUTER_NOTE}|\bup to "
-    r"|\b(?:keep it|stays?|and) below )"
+    rf"(?:(?:{_NEVER}|\bn?or )(?:above|higher than|over) |\b(?:highest|top|high|max){_OUTER_NOTE}"
+    r"|\bup to (?:(?:high|top) )?|\b(?:keep it|stays?|and) below )"
 )
 
 _DEGREES = {
@@ -149,7 +160,20 @@ def _names_music(match: re.Match[str]) -> bool:
     return 1 in starts or followed(match, rf" {PIECE}\b")
 
 
+def note_sets(text: str) -> Iterator[Finding]:
+    """No check holds "only the notes G, A and B", so it is kept in one piece."""
+    return (Finding(*match.span()) for match in pattern(_NOTE_SET).finditer(text))
+
+
 def ranges(text: str) -> Iterator[Finding]:
+    for match in pattern(_FROM_A_PITCH).finditer(text):
+        anchor = _pitch(match["anchor"] or match["octave_anchor"])
+        note = _note(match["note"]) if match["note"] else anchor[:-1]
+        sign = 1 if (match["side"] or match["octave_side"]).lower() in ("above", "higher") else -1
+        octaves = (f"{note}{octave}" for octave in range(10)[::sign])
+        beyond = (name for name in octaves if sign * (Pitch.parse(name).midi - Pitch.parse(anchor).midi) > 0)
+        if other := next(beyond, None):
+            yield Finding(*match.span(), "range", _ends(anchor, other))
     for match in pattern(_RANGE).finditer(text):
         # Unannounced, "C7-G7" is two chords.
         chords = match["low"][-1] in "79" or preceded(match, r"[A-G#\d]-|\bchords?:? ")
