@@ -38,29 +38,6 @@ def unheeded(brief: Brief) -> list[str]:
     return [f"The rubric replaces the request's own wishes, and does not have: {', '.join(left_out)}."] * bool(left_out)
 
 
-def amended(rubric: Rubric, note: str, *, tools: bool) -> Rubric:
-    """`rubric` with a note's wishes, and without the earlier items that they overrule."""
-    new = _read(note, "note")
-    _refuse_contradictions(new)
-    if tools:
-        # "Make it a waltz" or "slower" is a wish in its own right, so what it implies overrules earlier items too.
-        new += implied_items(note, new)
-    said = {item.check or item.text for item in rubric.items if item.source == "stated"}
-    new = [item for item in new if (item.check or item.text) not in said]
-    numbered = Rubric.checked(items=[*rubric.items, *new]).items[len(rubric.items) :]
-
-    checks = [item.check for item in new if item.check]
-    replaced = {check.kind for check in checks} - {"instrument", "sound"}
-    still_faults = {item.check for item in craft_items(new)}
-    overruled = {item.id for item in rubric.items if item.source == "craft" and item.check not in {None, *still_faults}}
-    for item in sorted(rubric.items, key=lambda item: item.source != "stated"):
-        if item.check and (item.check.kind in replaced or contradictions([*checks, item.check])):
-            overruled.add(item.id)
-        elif item.check:
-            checks.append(item.check)
-    return Rubric.checked(items=[*(item for item in rubric.items if item.id not in overruled), *numbered])
-
-
 def _read(text: str, what: str) -> list[Item]:
     if len(text) > MAX_REQUEST_CHARACTERS:
         raise InputError(f"The {what} has {len(text):,} characters, and the limit is {MAX_REQUEST_CHARACTERS:,}.")

@@ -6,9 +6,10 @@ from mira.core.backend import BackendInfo
 from mira.core.planner import Brief, Plan, Revision
 from mira.core.take import Draft
 from mira.planning.fitting import plan_for
+from mira.planning.notes import amended
 from mira.planning.prompts import first_prompt, from_items, travels_as_control
 from mira.planning.revising import revise
-from mira.planning.rubrics import amended, rubric_for, unheeded
+from mira.planning.rubrics import rubric_for, unheeded
 
 
 class RulesPlanner:
@@ -30,7 +31,8 @@ class RulesPlanner:
         return plan.warning(*unheeded(brief))
 
     def amend(self, brief: Brief, plan: Plan, note: str, backend: BackendInfo) -> Plan:
-        rubric = amended(plan.rubric, note, tools=brief.tools)
+        amendment = amended(plan.rubric, note, tools=brief.tools)
+        rubric = amendment.rubric
         earlier = set(plan.rubric.items)
         wishes = [item.text for item in rubric.items if item not in earlier and item.source == "stated"]
         prompt = f"{note.strip().rstrip('.')}. {plan.draft.prompt}"
@@ -38,7 +40,8 @@ class RulesPlanner:
         if not earlier <= set(rubric.items) or prompt != first_prompt(prompt, rubric, backend, ()):
             implied = [item.text for item in rubric.items if item.source == "implied"]
             prompt = from_items(rubric, backend, lead=wishes, extra=implied)
-        return plan_for(rubric, Draft(prompt=prompt, action=f"note: {note}"), brief.lyrics, backend, paper=brief.paper)
+        draft = Draft(prompt=prompt, action=f"note: {note}")
+        return plan_for(rubric, draft, brief.lyrics, backend, paper=brief.paper).warning(*amendment.warnings)
 
     def revise(self, revisions: Sequence[Revision], backend: BackendInfo) -> list[Draft]:
         return [revise(revision, backend) for revision in revisions]

@@ -1,0 +1,130 @@
+"""Notes that speak relative to the rubric: "a bit faster", "twice as long", "louder", "make it minor"."""
+
+import re
+from collections.abc import Iterator
+from typing import get_args
+
+from mira.core.checks import MAX_BARS, MAX_SECONDS, Check, Key, Mode
+from mira.core.controls import Controls
+from mira.core.rubric import Item, ItemType
+from mira.planning.reading.findings import pattern
+from mira.planning.reading.numbers import NUMBER, number
+
+_CLAUSE_END = r"([,;!\n]|\.(?!\d)|\b(?:and|but)\b)"
+_LEAD_IN = (
+    r"(?:(?:please|now|just|can you|could you|make|play|take|go|be|try|it|it's|this|that|is|should|needs to"
+    r"|(?:switch|change)(?: it)? to|the (?:tempo|piece|track|tune|song)) )*"
+)
+_COMPARED = (
+    rf"(?:(?P<little>a (?:little |tiny )?bit|a (?:little|touch|tad)|slightly)|(?P<much>much|a lot|way|far)|even"
+    rf"|(?P<count>{NUMBER})[ -]?(?P<unit>%|percent|bpm|s|sec(?:ond)?s?|min(?:ute)?s?|bars?|measures?|db|lu))? ?"
+    r"(?P<word>[a-z ]+?)(?: (?P<little_after>a (?:little|bit|touch)))?"
+)
+_MULTIPLIED = (
+    rf"(?:(?P<name>twice|double|half|halve)|(?P<count>{NUMBER}) ?(?:times|x))(?: as| the)?[ -]"
+    r"(?P<word>fast|slow|long|speed|tempo|length|duration)"
+)
+_NEW_MODE = rf"(?:in )?(?:an? (?=\w+ (?:key|mode)))?(?P<mode>{'|'.join(get_args(Mode))})(?: key| mode)?"
+_DIRECTIONS = {
+    r"faster|quicker|speed (?:it )?up|too slow": ("tempo", 1),
+    r"slower|slow (?:it )?down|too (?:fast|quick)": ("tempo", -1),
+    r"longer|too short": ("length", 1),
+    r"shorter|shorten(?: it)?|too long": ("length", -1),
+    r"louder|turn it up|too (?:quiet|soft)": ("loudness", 1),
+    r"quieter|softer|turn it down|too loud": ("loudness", -1),
+}
+# For "a bit", for the bare word and for "much". The least is twice a check's own slack, so the old take cannot pass.
+_RATIOS = {"tempo": (1.1, 1.2, 1.4), "length": (1.25, 1.5, 2.0)}
+_STEPS_LU = (2.0, 3.0, 6.0)
+_TYPES: dict[str, ItemType] = {"tempo": "rhythm", "key": "harmony", "loudness": "production"}
+
+
+def moves(note: str, now: Controls) -> tuple[list[Item], str]:
+    """The checks that a note moves, and the rest of its words. "Louder drums" is not about the whole piece."""
+    pieces = pattern(_CLAUSE_END).split(note)
+    items = []
+    for place, piece in enumerate(pieces):
+        clause = pattern(rf"\A{_LEAD_IN}|(?: (?:please|overall|instead))+\Z").sub("", " ".join(piece.lower().split()))
+        if checks := _moved(clause, now):
+            items += [Item(text=str(check), type=_TYPES.get(check.kind, "structure"), check=check) for check in checks]
+            pieces[place] = ""
+    return items, "".join(pieces)
+
+
+def _moved(clause: str, now: Controls) -> list[Check]:
+    if match := pattern(_NEW_MODE).fullmatch(clause):
+        return [Key.checked(tonic=now.key.tonic if now.key else None, mode=match["mode"])]
+    if match := pattern(_MULTIPLIED).fullmatch(clause):
+        ratio = number(match["count"]) if match["count"] else 0.5 if match["name"].startswith("hal") else 2
+        subject = "length" if match["word"] in ("long", "length", "duration") else "tempo"
+        return _scaled(subject, 1 / ratio if match["word"] == "slow" and ratio > 1 else ratio, now)
+    if match := pattern(_COMPARED).fullmatch(clause):
+        for words, (subject, sign) in _DIRECTIONS.items():
+            if pattern(words).fullmatch(match["word"]):
+                return _stepped(match, subject, sign, now)
+    return []
+
+
+def _stepped(match: re.Match[str], subject: str, sign: int, now: Controls) -> list[Check]:
+    size = 0 if match["little"] or match["little_after"] else 2 if match["much"] else 1
+    unit = match["unit"]
+    if subject == "loudness":
+        step = number(match["count"]) if unit in ("db", "lu") else _STEPS_LU[size]
+        level = now.loudness
+        return [level.model_copy(update={"lufs": _within(level.lufs + sign * step, -70, 0)})] if level else []
+    if not unit:
+        return _scaled(subject, _RATIOS[subject][size] ** sign, now)
+    whole = _present_amount(unit, now)
+    return _scaled(subject, 1 + sign * number(match["count"]) / whole, now) if whole else []
+
+
+def _present_amount(unit: str, now: Controls) -> float | None:
+    """How many of `unit` there are now."""
+    if unit in ("%", "percent"):
+        return 100
+    if unit == "bpm":
+        return now.tempo.bpm if now.tempo else None
+    if unit.startswith(("bar", "measure")):
+        counted = now.length or now.structure
+        return counted.bars if counted else None
+    return now.duration.seconds / (60 if unit.startswith("min") else 1) if now.duration else None
+
+
+def _scaled(subject: str, ratio: float, now: Controls) -> list[Check]:
+    if subject == "length":
+        return list(_lengthened(ratio, now))
+    if now.tempo is None:
+        return []
+    # A span keeps its width, unless it would then still hold the old centre.
+    bpm = _within(round(now.tempo.bpm * ratio), 10, 500)
+    tolerance = now.tempo.tolerance and min(now.tempo.tolerance, abs(bpm - now.tempo.bpm) // 2)
+    return [now.tempo.model_copy(update={"bpm": bpm, "tolerance": tolerance or None})]
+
+
+def _lengthened(ratio: float, now: Controls) -> Iterator[Check]:
+    """Bars are whole, so they settle the ratio that the seconds follow."""
+    if form := now.structure:
+        unit_bars = _count(form.unit_bars, ratio, 64)
+        ratio = unit_bars / form.unit_bars
+        yield form.model_copy(update={"unit_bars": unit_bars})
+    if length := now.length:
+        bars = _count(length.bars, ratio, MAX_BARS)
+        ratio = bars / length.bars
+        yield length.model_copy(update={"bars": bars})
+    if duration := now.duration:
+        seconds = _within(round(duration.seconds * ratio, 1), 1, MAX_SECONDS)
+        tolerance = duration.tolerance and round(duration.tolerance * seconds / duration.seconds, 1)
+        yield duration.model_copy(update={"seconds": seconds, "tolerance": tolerance})
+
+
+def _count(bars: int, ratio: float, most: int) -> int:
+    """A count that is not exact goes to an even one, and always moves."""
+    exact = round(bars * ratio, 6)
+    count = int(exact) if exact == int(exact) else 2 * round(exact / 2)
+    if (count - bars) * (ratio - 1) <= 0:
+        count = bars + (ratio > 1) - (ratio < 1)
+    return int(_within(count, 1, most))
+
+
+def _within(value: float, least: float, most: float) -> float:
+    return min(max(value, least), most)
