@@ -1,0 +1,134 @@
+"""One run as one HTML file, which opens offline."""
+
+import base64
+import gzip
+import hashlib
+import html
+import json
+import posixpath
+import re
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from mira.core.errors import InputError
+from mira.runs.storage import staged
+from mira.viewer import STATIC
+from mira.viewer.files import own_file
+from mira.viewer.scores import svg_of
+from mira.viewer.trace import trace
+
+MAX_TAKES_WITH_FILES = 40
+MAX_PACKED_BYTES = 100_000_000
+"""Once the packed files pass either limit, the remaining takes keep their verdicts but lose their files."""
+
+_IMPORT = re.compile(r'(?<=from ")\.{1,2}/[\w./-]+\.js(?=";)')
+_LINKED = re.compile(r"<!-- linked -->.*<!-- /linked -->", re.DOTALL)
+
+
+def export(folder: Path, target: Path) -> None:
+    """Write the viewer, the run's trace, its scores and its audio as MP3 into `target`.
+
+    Raises:
+        InputError: there is no run in the folder, or `target` cannot be written.
+    """
+    run = trace(folder) | {"run": folder.resolve().name}
+    page = (STATIC / "index.html").read_text(encoding="utf-8")
+    top, bottom = _LINKED.sub(lambda _: _head(), page).split("</body>")
+    try:
+        with staged(target) as draft, draft.open("w", encoding="utf-8") as file:
+            file.write(top)
+            file.writelines(_packed_files(folder, run))
+            # JSON never needs a bare "<", and without one no text can end the element.
+            data = json.dumps(run).replace("<", "\\u003c")
+            file.write(f'<script type="application/json" id="exported-run">{data}</script>\n</body>{bottom}')
+    except OSError as error:
+        raise InputError(f"{target} cannot be written: {error.strerror}. Name another file.") from error
+
+
+def _head() -> str:
+    """The page's styles and modules, under a policy that lets it reach nothing outside the file."""
+    modules = {f"mira/{name}": _data_url("text/javascript", text) for name, text in _modules()}
+    import_map = json.dumps({"imports": modules})
+    digest = _base64(hashlib.sha256(import_map.encode()).digest())
+    policy = f"default-src 'none'; script-src data: 'sha256-{digest}'; style-src data:; img-src blob: data:"
+    styles = "".join(path.read_text(encoding="utf-8") for path in sorted(STATIC.glob("styles/*.css")))
+    icon = (STATIC / "icon.svg").read_text(encoding="utf-8")
+    start = _data_url("text/javascript", 'import "mira/main.js";')
+    return (
+        f'<meta http-equiv="Content-Security-Policy" content="{policy}">\n'
+        f'<link rel="icon" href="{_data_url("image/svg+xml", icon)}">\n'
+        f'<link rel="stylesheet" href="{_data_url("text/css", styles)}">\n'
+        f'<script type="importmap">{import_map}</script>\n'
+        f'<script type="module" src="{start}"></script>'
+    )
+
+
+def _modules() -> Iterator[tuple[str, str]]:
+    for path in sorted(STATIC.rglob("*.js")):
+        name = path.relative_to(STATIC).as_posix()
+        yield name, _with_mapped_imports(name, path.read_text(encoding="utf-8"))
+
+
+def _with_mapped_imports(name: str, source: str) -> str:
+    """A module in a `data:` address has no folder to import from, so it names others through the import map."""
+    return _IMPORT.sub(lambda found: posixpath.normpath(f"mira/{posixpath.dirname(name)}/{found[0]}"), source)
+
+
+def _packed_files(folder: Path, run: dict[str, Any]) -> Iterator[str]:
+    """An element for each file. Each entry of `files` in `run` is changed to name its element, or is removed."""
+    packed_bytes = 0
+    if not run["delivery"]:
+        run["files"] = {}  # They are copies of the winning take's.
+    holders = [("best", run), *((take["id"], take) for take in _by_interest(run))]
+    for place, (name, holder) in enumerate(holders):
+        files, holder["files"] = holder["files"], {}
+        if place > MAX_TAKES_WITH_FILES or packed_bytes > MAX_PACKED_BYTES:
+            continue
+        for kind, suffix, content in _contents(folder, files, take_id=None if holder is run else name):
+            holder["files"][kind] = f"{name}{suffix}"
+            packed = _base64(gzip.compress(content, mtime=0))
+            packed_bytes += len(packed)
+            yield f'<script type="application/gzip" id="file:{html.escape(name + suffix)}">{packed}</script>\n'
+
+
+def _by_interest(run: dict[str, Any]) -> list[dict[str, Any]]:
+    """The winner and its ancestors, then the others from best to worst."""
+    takes = {take["id"]: take for take in run["takes"]}
+    path, name = [], run["best"]
+    while name in takes:
+        path.append(takes.pop(name))
+        name = path[-1]["parent"]
+    return path + sorted(takes.values(), key=lambda take: take["rank"] or len(run["takes"]))
+
+
+def _contents(folder: Path, files: dict[str, str], *, take_id: str | None) -> Iterator[tuple[str, str, bytes]]:
+    """The kind, suffix and bytes of each file. What cannot be read is left out, and the page says that it is."""
+    for kind, name in files.items():
+        try:
+            path = own_file(folder, Path(name))
+            yield (kind, ".mp3", _mp3(path)) if kind == "audio" else (kind, path.suffix, path.read_bytes())
+            if kind == "abc" and take_id:
+                yield "svg", ".svg", svg_of(folder, take_id).encode()
+        except InputError:
+            continue
+
+
+def _mp3(path: Path) -> bytes:
+    from mira.music import audio
+
+    if path.suffix == ".mp3":
+        return path.read_bytes()
+    with tempfile.TemporaryDirectory() as scratch:
+        encoded = Path(scratch, "take.mp3")
+        audio.write(audio.read(path), encoded)
+        return encoded.read_bytes()
+
+
+def _data_url(media_type: str, text: str) -> str:
+    return f"data:{media_type};charset=utf-8;base64,{_base64(text.encode())}"
+
+
+def _base64(content: bytes) -> str:
+    return base64.b64encode(content).decode()

@@ -1,0 +1,99 @@
+"""Everything that the page shows of one run."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+from mira.core.take import Take
+from mira.engine.snapshot import snapshot
+from mira.runs.events import Event, Extended, Finished, Generated, Judged, Reopened
+from mira.runs.journal import read_events
+from mira.runs.state import RunState
+from mira.search.memory import TOLERANCE, recall
+from mira.search.ranking import Ranking, Standing
+
+
+def trace(folder: Path) -> dict[str, Any]:
+    """The result document, plus the tool calls, the timings, and each take's rank and branch memory.
+
+    Raises:
+        InputError: there is no run in the folder, or it is damaged.
+    """
+    state = RunState.load(folder)
+    events = read_events(folder)
+    result = snapshot(state)
+    document = result.to_dict() | {
+        "created": state.started.at,
+        "elapsed_s": _elapsed_s(events),
+        "tolerance": TOLERANCE,
+        "tool_calls": [
+            answer.model_dump(mode="json", include={"purpose", "query", "reply", "error", "seconds"})
+            for answer in state.answers.values()
+            if answer.kind == "tool"
+        ],
+        "lyrics": state.tree.plan.lyrics if state.planned else None,
+        "out_of_reach": list(state.tree.plan.out_of_reach) if state.planned else [],
+        "won_by": None,
+    }
+    if not state.planned:
+        return document
+
+    ranking = Ranking(state.tree, paper=state.started.options.paper)
+    ranked = sorted(filter(ranking.usable, result.takes), key=ranking.standing, reverse=True)
+    ranks = {take.id: rank for rank, take in enumerate(ranked, 1)}
+    timings, notes = _timings(events), _notes_by_layer(state, events)
+    leader = None
+    for take, entry in zip(result.takes, document["takes"], strict=True):
+        leader = ranking.best([leader, take] if leader else [take])
+        entry |= timings[take.id] | {
+            "rank": ranks.get(take.id),
+            "leader": leader.id if leader else None,
+            "note": notes.get(take.layer),
+            "learnt": _learnt(state, take) if take.id in ranks else None,
+        }
+    if len(ranked) > 1 and ranked[0].id == document["best"]:
+        document["won_by"] = _won_by(ranking, ranked)
+    return document
+
+
+def _won_by(ranking: Ranking, ranked: Sequence[Take]) -> dict[str, str]:
+    """The criterion that put the winner above the other take of highest score, which is the one people ask about."""
+    winner, rival = ranked[0], max(ranked[1:], key=lambda take: ranking.standing(take).mean)
+    criteria = zip(Standing._fields, ranking.standing(winner), ranking.standing(rival), strict=True)
+    return {"over": rival.id, "criterion": next(name for name, ours, theirs in criteria if ours != theirs)}
+
+
+def _learnt(state: RunState, take: Take) -> dict[str, Any] | None:
+    """The memory that a revision of this take is written from."""
+    options = state.started.options
+    return recall(state.tree, take).model_dump(mode="json") if options.memory and options.strategy == "tree" else None
+
+
+def _timings(events: Sequence[Event]) -> dict[str, dict[str, float]]:
+    timings: dict[str, dict[str, float]] = defaultdict(lambda: {"generating_s": 0, "judging_s": 0})
+    for event in events:
+        if isinstance(event, Generated):
+            timings[event.take]["generating_s"] += event.seconds
+        elif isinstance(event, Judged):
+            timings[event.take]["judging_s"] += event.seconds
+    return timings
+
+
+def _notes_by_layer(state: RunState, events: Sequence[Event]) -> dict[int, str]:
+    """Each note, under the first layer that was asked for it."""
+    extensions = [event for event in events if isinstance(event, Extended)]
+    # A run under way may have been extended since its state was read.
+    stages = zip(state.tree.stages[1:], extensions, strict=False)
+    return {stage.first_layer: event.note for stage, event in stages if event.note}
+
+
+def _elapsed_s(events: Sequence[Event]) -> float:
+    """Time on the clock, less the waits between a run's end and its continuation."""
+    gaps = (
+        after.at - before.at
+        for before, after in pairwise(events)
+        if not isinstance(before, Finished) and not isinstance(after, Extended | Reopened)
+    )
+    return round(sum(gaps), 3)
