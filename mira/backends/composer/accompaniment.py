@@ -64,20 +64,26 @@ def bass(frame: Frame, measures: Sequence[Measure], instrument: InstrumentEntry,
     return part
 
 
-def line(frame: Frame, measures: Sequence[Measure], instrument: InstrumentEntry, *, seat: int) -> Part:
-    """An inner voice of long notes. Players in odd seats take up the tune in the fullest sections."""
+def line(
+    frame: Frame, measures: Sequence[Measure], instrument: InstrumentEntry, *, seat: int, beside: Sequence[Part] = ()
+) -> Part:
+    """An inner voice of long notes. Players in odd seats take up the tune in the fullest sections.
+
+    It keeps off the notes of the inner voices `beside` it.
+    """
     centre = min(max(frame.low - 3 * (seat % 3), instrument.low + 5), instrument.high - 5)
     shift = _octave_shift(measures, instrument) if seat % 2 and len({bar.intensity for bar in measures}) > 1 else None
     part: Part = []
     pitch = centre
-    for measure in measures:
+    for bar, measure in enumerate(measures):
         if shift is not None and measure.intensity == 2:
             part.append(tuple(replace(event, pitches=(event.pitches[0] + shift,)) for event in measure.melody))
             continue
         events = []
         for stroke in _strokes(frame, measure, HELD, "x"):
             tune = [event.pitches[0] for event in measure.melody if event.place <= stroke.place][-1]
-            pitch = _inner_note(chord_at(measure.changes, stroke.place), instrument, tune, pitch, centre)
+            taken = {event.pitches[0] for other in beside for event in other[bar] if event.place == stroke.place}
+            pitch = _inner_note(chord_at(measure.changes, stroke.place), instrument, tune, pitch, centre, taken=taken)
             events.append(Event(stroke.place, stroke.quarters, (pitch,)))
         part.append(tuple(events))
     return part
@@ -140,9 +146,11 @@ def _bass_note(sign: str, chord: Chord, following: Chord, floor: int, *, before:
     return {"r": root, "t": third, "f": fifth, "o": root + 12}[sign]
 
 
-def _inner_note(chord: Chord, instrument: InstrumentEntry, tune: int, before: int, centre: int) -> int:
+def _inner_note(
+    chord: Chord, instrument: InstrumentEntry, tune: int, before: int, centre: int, *, taken: set[int]
+) -> int:
     def cost(pitch: int) -> float:
-        clash = {0: 3, 1: 6, 11: 6}.get((tune - pitch) % 12, 0)
+        clash = {0: 3, 1: 6, 11: 6}.get((tune - pitch) % 12, 0) + 8 * (pitch in taken)
         return abs(pitch - before) + abs(pitch - centre) / 2 + clash + 1.5 * (pitch % 12 == chord.tones[0])
 
     return min((pitch for pitch in range(instrument.low, instrument.high + 1) if pitch % 12 in chord.tones), key=cost)

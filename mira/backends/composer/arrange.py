@@ -22,10 +22,13 @@ _LOWEST_MEAN_IN_TREBLE = 61
 
 def arrange(frame: Frame, measures: Sequence[Measure], band: Band, rng: Random) -> tuple[Voice, ...]:
     voices = []
-    inner = [player for player in band.players if player.job not in _PANS]
-    for player in band.players:
-        seat = inner.index(player) if player in inner else 0
-        part = _part(frame, measures, band, player, seat)
+    inner = [place for place, player in enumerate(band.players) if player.job not in _PANS]
+    lines: list[Part] = []
+    for place, player in enumerate(band.players):
+        seat = inner.index(place) if place in inner else 0
+        part = _part(frame, measures, band, player, seat, lines=lines)
+        if player.job == "line":
+            lines.append(part)
         if pitches := [pitch for bar in part for event in bar for pitch in event.pitches]:
             sharing = sum(other.job == player.job for other in band.players)
             voices.append(
@@ -45,7 +48,9 @@ def arrange(frame: Frame, measures: Sequence[Measure], band: Band, rng: Random) 
     return tuple(voices)
 
 
-def _part(frame: Frame, measures: Sequence[Measure], band: Band, player: Player, seat: int) -> Part:
+def _part(
+    frame: Frame, measures: Sequence[Measure], band: Band, player: Player, seat: int, *, lines: Sequence[Part]
+) -> Part:
     jobs = {other.job for other in band.players}
     match player.job:
         case "lead":
@@ -55,7 +60,7 @@ def _part(frame: Frame, measures: Sequence[Measure], band: Band, player: Player,
         case "bass":
             return accompaniment.bass(frame, measures, player.instrument, under_chords="chords" in jobs)
         case "line":
-            return accompaniment.line(frame, measures, player.instrument, seat=seat)
+            return accompaniment.line(frame, measures, player.instrument, seat=seat, beside=lines)
         case "colour":
             part = accompaniment.line(frame, measures, player.instrument, seat=0)
             return [bar if measure.intensity == 2 else () for bar, measure in zip(part, measures, strict=True)]

@@ -1,6 +1,7 @@
 """The composer as a backend: a score, and its ABC, MIDI and audio files."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -18,6 +19,9 @@ from mira.music.score import Score
 
 if TYPE_CHECKING:
     from mira.music.audio import Clip
+
+_INAUDIBLE = 10 ** (-50 / 20)
+_BREATH_S = 0.3
 
 
 class Composer:
@@ -40,7 +44,7 @@ class Composer:
         from mira.music.midi import to_midi
 
         score = compose(job.prompt, job.controls, job.seed)
-        for warning in _warnings(job):
+        for warning in _warnings(job, score):
             job.warn(warning)
         try:
             midi = to_midi(score)
@@ -69,13 +73,24 @@ class Composer:
             )
         except ConfigError as error:
             raise BackendUnavailable(str(error)) from error
+        if not (controls.duration or controls.loop):
+            clip = _without_silent_tail(clip)
         return audio.normalise(clip, controls.loudness.lufs if controls.loudness else None)
 
 
-def _warnings(job: Job) -> Iterator[str]:
-    if job.controls.vocals or job.lyrics:
-        yield "The composer cannot sing, so an instrument plays the tune. For vocals use a backend such as ace-step."
-    yield from hire(Wishes.read(job.prompt), job.controls).warnings
+def _warnings(job: Job, score: Score) -> Iterator[str]:
+    wishes = Wishes.read(job.prompt)
+    band = hire(wishes, job.controls)
+    yield from band.warnings
+    if wishes.forces != "band" and sum(not voice.percussion for voice in score.voices) > len(band.players):
+        yield f"The composer added chords, since the tune alone could not be heard as {job.controls.key}."
+
+
+def _without_silent_tail(clip: "Clip") -> "Clip":
+    """A drum or a plucked note dies long before its bar and the ring-out are over."""
+    level = abs(clip.frames).max(axis=1)
+    last_heard = len(level) - int((level[::-1] >= level.max() * _INAUDIBLE).argmax())
+    return replace(clip, frames=clip.frames[: last_heard + round(_BREATH_S * clip.rate)])
 
 
 def _seconds(score: Score) -> float:

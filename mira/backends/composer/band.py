@@ -147,6 +147,9 @@ def _players(wishes: Wishes, controls: Controls, roster: _Roster) -> list[Player
     for entry in roster.pitched:
         if entry is not lead:
             players.append(Player(entry, _job(entry, {player.job for player in players})))
+    for entry in roster.pitched if wishes.forces in ("band", "named") else ():
+        for _ in range(wishes.desks.get(entry.name, 1) - 1):
+            players.append(Player(entry, _job(entry, {player.job for player in players})))
     return players + _fill_in(wishes, controls, roster, players)
 
 

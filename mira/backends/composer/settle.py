@@ -93,7 +93,10 @@ def _key(wishes: Wishes, controls: Controls, room: range, rng: Random, plainness
         ending = 0 if key.scale[0] in finals else 5 if finals.intersection(triad) else 20
         misspelt = bool(controls.final and key.spell(Pitch.parse(controls.final.note).midi).name != controls.final.note)
         missing = 2 * sum(tone not in in_reach for tone in triad)
-        return ending + missing + misspelt + max(2, abs(key.sharps)) + (2.5 + 30 * plainness**3) * rng.random()
+        shunned = 1000 * (key in wishes.shunned.keys)
+        return (
+            shunned + ending + missing + misspelt + max(2, abs(key.sharps)) + (2.5 + 30 * plainness**3) * rng.random()
+        )
 
     return min((key for tonic in _TONICS if abs((key := Tonality(tonic, mode)).sharps) < 7), key=awkwardness)
 

@@ -77,7 +77,7 @@ class _Search:
     def cost(self, timing: Timing) -> float:
         tempo, duration, bars = self.controls.tempo, self.controls.duration, timing.bars
         signature, bpm = str(timing.meter), timing.tempo.bpm
-        cost = 0.0
+        cost = 1000.0 * (signature in self.wishes.shunned.meters)
         if signature != self.wishes.meter:
             cost += 10 + (_COMMON_METERS.index(signature) if signature in _COMMON_METERS else 20) / 4
         twelves = self.wishes.groove.harmony == "blues"

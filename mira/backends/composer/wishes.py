@@ -1,11 +1,12 @@
 """What a prompt suggests. Nothing here is binding: a control always comes first."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal, Self, TypeVar
 
 from mira.backends.composer.grooves import GROOVES, Groove
+from mira.backends.composer.shunned import Shunned
 from mira.lexicon import instruments, styles
 
 Value = TypeVar("Value")
@@ -20,7 +21,17 @@ _MELODY = re.compile(
 _PERCUSSION = re.compile(
     _UNLESS_NEGATED + r"(?:(?:percussion|drums?)[ -](?:only|alone)|(?:only|just|solo) (?:percussion|drums))\b"
 )
-_CHAMBER = re.compile(r"\b(?:duet|duo|trio|quartet|quintet|nothing else|no other instruments?)\b")
+_CHAMBER = re.compile(
+    r"\b(?:duet|duo|trio|quartet|quintet|nothing else|no other instruments?"
+    r"|for (?:two|three|four|[234]) (?!bars|min|sec|h))\b"
+)
+_PLAYERS = {
+    word: count
+    for count, words in enumerate(("two|2|pair of|duet|duo", "three|3|trio", "four|4|quartet"), start=2)
+    for word in words.split("|")
+}
+_COUNTED = re.compile(r"(?<![\w/])(?<!grade )(?<!year )(two|three|four|[234]|pair of) $")
+_GROUP = re.compile(r"\b(?:duet|duo|trio|quartet)\b")
 _BACKED = re.compile(r"\b(?:band|orchestra\w*|ensemble|backing|backed|accompanied|accompaniment|over|section)\b")
 _BEFORE_LEAD = re.compile(r"\b(?:for|on|solo)\s+(?:an?\s+|the\s+)?$")
 
@@ -39,6 +50,9 @@ class Wishes:
     """Who plays: a full band, only the instruments named, one player, one bare line, or percussion alone."""
     featured: str | None
     """The instrument that the piece is said to be for."""
+    desks: Mapping[str, int]
+    """How many play an instrument, where that is more than one."""
+    shunned: Shunned
     lead: tuple[str, ...]
     chords: tuple[str, ...]
     bass: tuple[str, ...]
@@ -57,16 +71,21 @@ class Wishes:
             for mention in instruments.find(text)
             if _BEFORE_LEAD.search(text, max(0, mention.start - 10), mention.start)
         )
+        shunned = Shunned.read(text)
+        modes = [*(style.mode for style in found), "major", "minor"]
+        meters = [*(style.meter for style in found), "4/4", "3/4", "6/8", "5/4"]
         return cls(
             name=next((_name(style) for style in found if style.groove), "piece"),
             groove=GROOVES[groove],
             tempo=_first((style.tempo for style in found), (88, 116)),
-            mode=_first((style.mode for style in found), "major"),
-            meter=_first((style.meter for style in found), "4/4"),
+            mode=_first((mode for mode in modes if mode not in shunned.modes), "dorian"),
+            meter=_first((meter for meter in meters if meter not in shunned.meters), "7/8"),
             energy=energy,
             swing=groove in ("jazz", "blues") and any(style.swing for style in found),
             forces=forces,
             featured=next(featured, None),
+            desks=_desks(text),
+            shunned=shunned,
             lead=tuple(name for style in found for name in style.lead),
             chords=tuple(name for style in found for name in style.chords),
             bass=tuple(name for style in found for name in style.bass),
@@ -79,6 +98,21 @@ def _first(values: Iterable[Value | None], default: Value) -> Value:
 
 def _name(style: styles.Style) -> str:
     return style.name if style.meter and style.kind == "genre" else f"{style.name} piece"
+
+
+def _desks(text: str) -> dict[str, int]:
+    """A "flute trio" is three flutes, but a "piano trio" has one piano, and a "flute and harp duet" one of each."""
+    mentions = [mention for mention in instruments.find(text) if mention.entry.program is not None]
+    alone = len({mention.entry.name for mention in mentions}) == 1
+    group = _GROUP.search(text)
+    desks = {}
+    for mention in mentions:
+        count = _COUNTED.search(text, max(0, mention.start - 12), mention.start)
+        if count and text[mention.end - 1] == "s":
+            desks[mention.entry.name] = _PLAYERS[count[1]]
+        elif alone and group and (_PLAYERS[group[0]] == 2 or not mention.entry.polyphonic):
+            desks.setdefault(mention.entry.name, _PLAYERS[group[0]])
+    return desks
 
 
 def _forces(text: str, *, in_a_band: bool) -> Forces:
