@@ -17,7 +17,7 @@ from mira.planning.reading import read_request
 from mira.planning.reading.findings import pattern
 from mira.planning.reading.negation import NEGATION
 from mira.planning.reading.wishes import has_content, wish_type
-from mira.planning.rubrics import _read, _refuse_contradictions
+from mira.planning.rubrics import read_wishes, refuse_contradictions
 from mira.planning.sound import craft_items
 
 # The meter is the most of a piece's character, and the bar count the least.
@@ -55,11 +55,11 @@ def amended(rubric: Rubric, note: str, *, tools: bool) -> Amendment:
 def _note_items(note: str, rubric: Rubric, *, tools: bool) -> list[Item]:
     moved, rest = moves(note, Controls.of(rubric.checks())) if len(note) <= MAX_REQUEST_CHARACTERS else ([], note)
     rest = pattern(_BARE_INSTEAD).sub("", pattern(_SWAP).sub(_as_ban, rest))
-    items = _read(rest, "note") if has_content(rest) or not moved else []
+    items = read_wishes(rest, "note") if has_content(rest) or not moved else []
     # In "slower, 80 BPM" the number says how much.
     exact = {item.check.kind for item in items if item.check}
     items += [item for item in moved if item.check and item.check.kind not in exact]
-    _refuse_contradictions(items)
+    refuse_contradictions(items)
     # "Make it a waltz" is a wish in its own right, so what it implies overrules earlier items too.
     return items + (implied_items(rest, items) if tools else [])
 

@@ -19,9 +19,9 @@ def rubric_for(brief: Brief, backend: BackendInfo) -> Rubric:
     Raises:
         InputError: there is nothing to make, or the wishes contradict each other.
     """
-    items = list(brief.rubric.items) if brief.rubric else _read(brief.request, "request")
+    items = list(brief.rubric.items) if brief.rubric else read_wishes(brief.request, "request")
     items += [item for item in _flagged(brief) if all(item.check != other.check for other in items)]
-    _refuse_contradictions([item for item in items if item.source == "stated"])
+    refuse_contradictions([item for item in items if item.source == "stated"])
     if brief.rubric:
         return Rubric.checked(items=items)
     implied = implied_items(brief.request, items) if brief.tools else []
@@ -38,7 +38,7 @@ def unheeded(brief: Brief) -> list[str]:
     return [f"The rubric replaces the request's own wishes, and does not have: {', '.join(left_out)}."] * bool(left_out)
 
 
-def _read(text: str, what: str) -> list[Item]:
+def read_wishes(text: str, what: str) -> list[Item]:
     if len(text) > MAX_REQUEST_CHARACTERS:
         raise InputError(f"The {what} has {len(text):,} characters, and the limit is {MAX_REQUEST_CHARACTERS:,}.")
     if not any(character.isalnum() for character in text):
@@ -59,6 +59,6 @@ def _flagged(brief: Brief) -> list[Item]:
     return items
 
 
-def _refuse_contradictions(items: Sequence[Item]) -> None:
+def refuse_contradictions(items: Sequence[Item]) -> None:
     if clashes := contradictions([item.check for item in items if item.check]):
         raise Contradiction(f"The request contradicts itself: {'; '.join(clashes[:5])}.")
