@@ -1,0 +1,139 @@
+"""The listener as users meet it, on saved checkpoints with random weights."""
+
+import json
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import soundfile
+
+from mira.core.errors import BackendUnavailable, ConfigError
+from mira.core.rubric import Item
+from mira.core.settings import Settings
+from mira.verifiers.listeners.flamingo import Flamingo
+from tests.tiny import save_ace_step
+from tests.tiny.flamingo import save_flamingo
+
+ITEMS = [Item(id="r1", text="calm"), Item(id="r2", text="no drums", type="negative")]
+REQUEST = "dreamy lo-fi with piano, no drums, 2 seconds"
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return save_flamingo(tmp_path_factory.mktemp("flamingo"))
+
+
+@pytest.fixture
+def copy(folder, tmp_path):
+    """One that is not loaded yet, and may be damaged."""
+    return shutil.copytree(folder, tmp_path / "copy")
+
+
+@pytest.fixture
+def take(tmp_path):
+    soundfile.write(tmp_path / "take.flac", np.random.default_rng(0).normal(0, 0.1, (88_200, 2)), 44_100)
+    return tmp_path / "take.flac"
+
+
+def flamingo(source, **settings):
+    return Flamingo(Settings(listener_model=str(source), device="cpu", **settings))
+
+
+@pytest.mark.parametrize(("family", "limit_s"), [("MusicFlamingo", 1200), ("AudioFlamingo3", 600)])
+def test_each_family_loads_as_its_own_class(tmp_path, take, family, limit_s):
+    listener = flamingo(save_flamingo(tmp_path / family, family))
+    assert listener.max_seconds == limit_s
+    first, second = listener.judge({"audio": take}, ITEMS).values()
+    assert 0 < first.score != second.score < 1
+    with listener.model.use() as model:
+        assert type(model.network).__name__ == f"{family}ForConditionalGeneration"
+
+
+def test_hub_models_state_their_limits_before_any_download():
+    assert Flamingo(Settings()).max_seconds == 1200
+    assert flamingo("nvidia/audio-flamingo-3-hf").max_seconds == 600
+
+
+def test_creating_and_checking_import_no_torch(folder):
+    code = (
+        "import sys; from mira.core.settings import Settings; from mira.verifiers.listeners.flamingo import Flamingo;"
+        "Flamingo(Settings(listener_model=sys.argv[1])).check(); sys.exit('torch' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", code, folder], check=False).returncode == 0
+
+
+def test_listeners_share_one_loaded_model(folder):
+    with flamingo(folder).model.use() as first:
+        pass
+    with flamingo(folder).model.use() as second:
+        assert first is second
+
+
+def test_it_talks_and_describes_low_items(folder, take, monkeypatch):
+    listener = flamingo(folder, listener_feedback=True)
+    short, longer = (listener.say(take, "Describe it.", tokens) for tokens in (2, 12))
+    assert 0 < len(short) < len(longer)
+    assert "Describe it." not in longer
+    monkeypatch.setattr("mira.verifiers.listeners.base.PASS_THRESHOLD", 1)
+    assert "; it hears: " in listener.judge({"audio": take}, ITEMS[:1])["r1"].evidence
+
+
+def test_too_little_memory_is_found_before_the_weights_are_read(copy, monkeypatch):
+    (copy / "model.safetensors").unlink()
+    monkeypatch.setattr("mira.verifiers.listeners.flamingo.loading.free_bytes", lambda device: 1000)
+    with pytest.raises(ConfigError, match=r"needs about .* GB on cpu.*--listener clap"):
+        flamingo(copy).load()
+
+
+def test_running_out_of_memory_later_is_a_clear_error(copy, take):
+    def exhausted(*_):
+        raise MemoryError
+
+    listener = flamingo(copy)
+    with listener.model.use() as model:
+        model.network.register_forward_pre_hook(exhausted)
+    with pytest.raises(BackendUnavailable, match="ran out of memory"):
+        listener.judge({"audio": take}, ITEMS)
+
+
+def test_another_kind_of_model_is_refused(copy):
+    (copy / "config.json").write_text(json.dumps({"model_type": "t5"}))
+    with pytest.raises(ConfigError, match="is a t5 model"):
+        flamingo(copy).load()
+
+
+def test_verify(mira, folder, take, monkeypatch):
+    monkeypatch.setenv("MIRA_LISTENER_MODEL", str(folder))
+    outcome = mira("verify", take, "--request", REQUEST, "--listener", "flamingo", "--json")
+    assert outcome.status in (0, 3)
+    assert {verdict["verifier"] for verdict in outcome.json["verdicts"].values()} == {"signal", "flamingo"}
+
+
+@pytest.fixture
+def run(mira, tmp_path, monkeypatch):
+    monkeypatch.setenv("MIRA_ACE_STEP_LOCAL_MODEL", str(save_ace_step(tmp_path / "ace-step")))
+
+    def run(listener_model):
+        monkeypatch.setenv("MIRA_LISTENER_MODEL", str(listener_model))
+        return mira("run", REQUEST, "--backend", "ace-step-local", "--listener", "flamingo", "--budget", 9, "--json")
+
+    return run
+
+
+def test_a_whole_run_on_a_local_generator(run, folder):
+    outcome = run(folder)
+    assert outcome.status == 0, outcome.err
+    takes = outcome.json["takes"]
+    assert len(takes) == 9
+    for take in takes:
+        assert {verdict["verifier"] for verdict in take["verdicts"].values()} == {"signal", "flamingo"}
+
+
+def test_missing_weights_stop_a_run_before_any_take(run, copy, tmp_path):
+    (copy / "model.safetensors").unlink()
+    outcome = run(copy)
+    assert outcome.status == 2
+    assert "MIRA_LISTENER_MODEL" in outcome.err
+    assert not list(tmp_path.glob("runs/**/*.wav"))
