@@ -1,11 +1,7 @@
 """HTTP to one configured server. This is the only place that holds its key."""
 
-import ipaddress
-import ssl
 import time
-from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
 
 import httpx
 from pydantic import SecretStr
@@ -13,6 +9,7 @@ from pydantic import SecretStr
 from mira.backends.remote.faults import Faulty, Pending, Unreachable
 from mira.backends.remote.replies import Reply
 from mira.core.errors import ConfigError, GenerationFailed
+from mira.net import ENVIRONMENT_ERRORS, client_for, web_url
 
 MAX_REPLY_BYTES = 256 * 2**20
 """Ten minutes of 32-bit stereo WAV at 48 kHz is 220 MiB."""
@@ -61,7 +58,7 @@ class Connection:
 
     def download(self, link: str) -> bytes:
         """Fetch a file from wherever the service put it, with no key."""
-        if (url := _web_url(link)) is None:
+        if (url := web_url(link)) is None:
             raise GenerationFailed(f"{self.title} gave no usable link to the take.")
         reply = self._exchange("GET", url, {}, None, QUIET_S, follow_redirects=True)
         if reply.is_passing_fault or reply.status == httpx.codes.TOO_MANY_REQUESTS:
@@ -79,14 +76,14 @@ class Connection:
         return self.key.get_secret_value().strip() if self.key else ""
 
     def _base(self) -> httpx.URL:
-        url = _web_url(self.url.strip().rstrip("/"))
+        url = web_url(self.url.strip().rstrip("/"))
         if url is None or url.query or url.fragment:
             raise ConfigError(f"{self.url_variable} is not a server's address. Give it as http(s)://host[:port].")
         return url
 
     def _call(self, method: str, path: str, body: object, quiet_s: float) -> Reply:
         """A request with the key. It follows no redirect, and `path` cannot name another host."""
-        if not path.startswith("/") or (url := _web_url(str(self._base()) + path)) is None:
+        if not path.startswith("/") or (url := web_url(str(self._base()) + path)) is None:
             raise GenerationFailed(f"{self.title} gave no usable link to the take.")
         value = f"Bearer {self._secret}" if self.key_header == "Authorization" else self._secret
         reply = self._exchange(method, url, {self.key_header: value} if self._secret else {}, body, quiet_s)
@@ -131,34 +128,10 @@ class Connection:
         return b"".join(chunks)
 
 
-def _web_url(text: str) -> httpx.URL | None:
-    with suppress(httpx.InvalidURL, UnicodeError):
-        url = httpx.URL(text)
-        url.raw_host.decode().encode("idna")  # The socket would, and httpx does not catch its error.
-        if url.scheme in ("http", "https") and url.host and 0 <= (url.port or 0) < 2**16:
-            return url
-    return None
-
-
 def _client(url: httpx.URL) -> httpx.Client:
     try:
-        # A proxy's loopback is not this machine's.
-        return httpx.Client(verify=_certificates(), trust_env=not _is_this_machine(url.host))
-    except (ImportError, ValueError, OSError, httpx.InvalidURL) as error:
+        return client_for(url)
+    except ENVIRONMENT_ERRORS as error:
         raise Unreachable(
             f"cannot be reached with the proxy or certificate variables as they are ({type(error).__name__})"
         ) from error
-
-
-@cache
-def _certificates() -> ssl.SSLContext:
-    """Loading them costs far more than a poll."""
-    return httpx.create_ssl_context()
-
-
-def _is_this_machine(host: str) -> bool:
-    try:
-        address = ipaddress.ip_address(host)
-    except ValueError:
-        return host.rstrip(".").rpartition(".")[2] == "localhost"
-    return address.is_loopback or address.is_unspecified
