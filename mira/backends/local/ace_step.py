@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypedDict
 
+from mira.backends.ace_step_fields import MAX_CAPTION_CHARACTERS, MAX_SECONDS, language, musical_values
 from mira.backends.local.takes import halt_if_stopping, private_generator, save
-from mira.backends.remote.ace_step_fields import MAX_CAPTION_CHARACTERS, MAX_SECONDS, musical_values
-from mira.backends.singing import words_to_sing
+from mira.backends.lyrics import words_to_sing
 from mira.core.backend import BackendInfo, Job
 from mira.core.controls import Controls
 from mira.core.settings import Settings
@@ -71,7 +71,7 @@ class AceStepLocal:
             waveforms = pipeline(
                 prompt=_fitted(pipeline, caption, fields, job),
                 lyrics=lyrics,
-                vocal_language=_language(words),
+                vocal_language=language(words or ""),
                 **fields,
                 # Turbo weights are distilled to 8 unguided steps. The others are documented as best at 32 to 64.
                 num_inference_steps=8 if pipeline.is_turbo else 50,
@@ -120,10 +120,6 @@ def _unsent(controls: Controls, fields: _Fields) -> list[str]:
 def _plain(text: str) -> str:
     """The tokenizer would read `<|endoftext|>` and its like as marks of its own."""
     return _CONTROL_TOKEN.sub(r" \1 ", text)
-
-
-def _language(words: str | None) -> str:
-    return "en" if words and all(letter.isascii() for letter in words if letter.isalpha()) else "unknown"
 
 
 def _fitted(pipeline: Any, caption: str, fields: _Fields, job: Job) -> str:

@@ -9,11 +9,11 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
+from mira.backends.lyrics import words_to_sing
 from mira.backends.programs import levo_lyrics
 from mira.backends.programs.environment import for_open_model
 from mira.backends.programs.results import accept
 from mira.backends.programs.runner import check_platform, run
-from mira.backends.singing import words_to_sing
 from mira.core.backend import BackendInfo, Job
 from mira.core.errors import BackendUnavailable, ConfigError
 from mira.core.settings import Settings

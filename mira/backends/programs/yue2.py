@@ -7,10 +7,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from mira.backends.lyrics import words_to_sing
 from mira.backends.programs.environment import expand_home, for_open_model
 from mira.backends.programs.results import accept
 from mira.backends.programs.runner import Outcome, check_platform, run
-from mira.backends.singing import words_to_sing
 from mira.core.backend import BackendInfo, Job
 from mira.core.errors import ConfigError
 from mira.core.settings import Settings

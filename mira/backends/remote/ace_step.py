@@ -5,7 +5,7 @@ from typing import Generic
 
 from pydantic import Field, Json
 
-from mira.backends.remote import ace_step_fields
+from mira.backends import ace_step_fields
 from mira.backends.remote.backend import Order, PollingBackend
 from mira.backends.remote.connection import Connection
 from mira.backends.remote.faults import Busy, Faulty, Pending, Refused, Unreachable

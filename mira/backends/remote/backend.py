@@ -16,9 +16,9 @@ from typing import ClassVar
 
 import soundfile
 
+from mira.backends.lyrics import words, words_to_sing
 from mira.backends.remote.connection import Connection
 from mira.backends.remote.faults import Busy, Censored, Faulty, NotFound, Pending, Refused, Setback, Unreachable
-from mira.backends.remote.lyrics import is_sung
 from mira.backends.remote.patience import Outcome, Patience
 from mira.backends.remote.replies import Reply
 from mira.core.backend import BackendInfo, Job
@@ -109,12 +109,11 @@ class RemoteBackend(ABC):
 
     def _check_job(self, job: Job) -> None:
         """The planner sees to all this. Other callers must not pay for what the service would cut or garble."""
-        info, sung = self.info, is_sung(job)
-        if info.needs_lyrics and sung and not (job.lyrics or "").strip():
-            raise BackendUnavailable(f"The {info.name} backend sings only words that it is given. Add --lyrics FILE.")
+        info = self.info
+        lyrics = words_to_sing(job, info.name) if info.needs_lyrics else words(job)
         for name, text, limit in (
             ("prompt", job.prompt, info.max_prompt_characters),
-            ("lyrics", (sung and job.lyrics) or "", info.max_lyrics_characters),
+            ("lyrics", lyrics or "", info.max_lyrics_characters),
         ):
             if limit and len(text) > limit:
                 raise BackendUnavailable(

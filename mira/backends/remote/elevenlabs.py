@@ -4,9 +4,9 @@ import re
 import textwrap
 from dataclasses import dataclass
 
+from mira.backends.lyrics import is_sung, sections, words
 from mira.backends.remote.backend import BILLED, BlockingBackend, Order
 from mira.backends.remote.connection import Connection
-from mira.backends.remote.lyrics import is_sung, sections, words
 from mira.backends.remote.replies import Reply
 from mira.core.backend import BackendInfo, Job
 from mira.core.errors import BackendUnavailable

@@ -2,10 +2,10 @@
 
 import re
 
+from mira.backends.lyrics import is_sung, tagged, words
 from mira.backends.remote.backend import BILLED, BlockingBackend, Order
 from mira.backends.remote.connection import Connection
 from mira.backends.remote.faults import Busy, Faulty, Refused
-from mira.backends.remote.lyrics import is_sung, tagged, words
 from mira.backends.remote.replies import Message, Reply
 from mira.core.backend import BackendInfo, Job
 from mira.core.errors import BackendUnavailable, GenerationFailed

@@ -4,10 +4,10 @@ from urllib.parse import quote
 
 from pydantic import Field
 
+from mira.backends.lyrics import is_sung, words
 from mira.backends.remote.backend import BILLED, Order, PollingBackend
 from mira.backends.remote.connection import Connection
 from mira.backends.remote.faults import Pending
-from mira.backends.remote.lyrics import is_sung, words
 from mira.backends.remote.replies import Message, Reply
 from mira.core.backend import BackendInfo, Job
 from mira.core.errors import GenerationFailed

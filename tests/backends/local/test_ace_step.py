@@ -81,7 +81,10 @@ def test_a_prompt_cannot_end_the_text(hear):
     assert text.count("<|endoftext|>") == 1
 
 
-@pytest.mark.parametrize(("words", "language"), [("It’s late", "en"), ("夜が明ける", "unknown")])
+@pytest.mark.parametrize(
+    ("words", "language"),
+    [("It’s late", "en"), ("夜が明ける", "ja"), ("밤이 깊다", "ko"), ("夜深了", "zh"), ("Déjà tard", "unknown")],
+)
 def test_lyrics_are_sung(hear, words, language):
     _, lyrics, _ = hear(lyrics=words)
     assert lyrics == f"# Languages\n{language}\n\n# Lyric\n{words}<|endoftext|>"

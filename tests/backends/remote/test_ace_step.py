@@ -2,8 +2,8 @@ import json
 
 import pytest
 
+from mira.backends.ace_step_fields import fields as fields_of
 from mira.backends.remote import ace_step, connection, patience
-from mira.backends.remote.ace_step_fields import fields as fields_of
 from mira.core.backend import Job
 from mira.core.checks import Duration, Key, Meter, Tempo
 from mira.core.errors import BackendUnavailable, ConfigError, GenerationFailed

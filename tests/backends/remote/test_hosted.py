@@ -1,6 +1,6 @@
 import pytest
 
-from mira.backends.remote.lyrics import tagged
+from mira.backends.lyrics import tagged
 from mira.core.checks import Duration, Instrument
 from mira.core.errors import BackendUnavailable, GenerationFailed
 from tests.backends.remote.rigs import HOSTED

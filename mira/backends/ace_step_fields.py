@@ -1,11 +1,11 @@
-"""A job in the fields of ACE-Step's server, which checks none of them."""
+"""A job in ACE-Step's fields, none of which its server or its pipeline checks."""
 
 import math
 import re
 import unicodedata
 from collections.abc import Sequence
 
-from mira.backends.remote.lyrics import words
+from mira.backends.lyrics import words
 from mira.core.backend import Job
 from mira.core.checks import Check
 from mira.core.controls import Controls
@@ -31,7 +31,7 @@ def fields(job: Job) -> dict[str, object]:
     return {
         "prompt": _caption(job, values),
         "lyrics": lyrics or "[Instrumental]",
-        "vocal_language": _language(lyrics),
+        "vocal_language": language(lyrics),
         **values,
         "seed": job.seed,
         "use_random_seed": False,
@@ -96,7 +96,7 @@ def _is_said(check: Check, caption: str) -> bool:
     return bool(re.search(rf"(?<!\w){re.escape(core)}(?!\w)", caption, re.IGNORECASE))
 
 
-def _language(lyrics: str) -> str:
+def language(lyrics: str) -> str:
     """The language where the script tells it. Plain Latin letters keep the server's default."""
     scripts = {unicodedata.name(c, "").partition(" ")[0] for c in set(lyrics) if c.isalpha() and not c.isascii()}
     named = (language for script, language in _LANGUAGE_OF_SCRIPT.items() if script in scripts)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from mira.core.backend import Job
+from mira.core.errors import BackendUnavailable
 from mira.lexicon.instruments import covers
 
 _PART = r"(?:intro|verse|(?:pre|post)[- ]?chorus|chorus|refrain|bridge|hook|interlude|outro)(?: ?\d+)?"
@@ -28,6 +29,18 @@ def is_sung(job: Job) -> bool:
 def words(job: Job) -> str:
     """The lyrics to send, which are empty for an instrumental."""
     return "\n".join((job.lyrics or "").strip().splitlines()) if is_sung(job) else ""
+
+
+def words_to_sing(job: Job, backend: str) -> str | None:
+    """The job's lyrics, or None for an instrumental: vocals are ruled out, or nothing speaks for them.
+
+    Raises:
+        BackendUnavailable: vocals are wanted and there are no words.
+    """
+    lyrics = words(job)
+    if is_sung(job) and not lyrics:
+        raise BackendUnavailable(f"The {backend} backend sings only words that it is given. Pass --lyrics FILE.")
+    return lyrics or None
 
 
 def sections(lyrics: str) -> list[Section]:
