@@ -31,6 +31,9 @@ _SURROUND_WEIGHTS = {5: (1, 1, 1, 1.41, 1.41), 6: (1, 1, 1, 0, 1.41, 1.41)}
 _LIMITER_HOP_FRAMES = 64
 _LIMITER_LOOK_AHEAD_S = 0.015
 _MAX_LIMITING_DB = 40
+_MAX_DRIVE_STEP_DB = 4
+_MIN_LU_PER_DB = 0.12
+"""Drive that buys less than this only flattens fades and lifts the noise."""
 
 Samples = NDArray[np.float32]
 
@@ -111,8 +114,8 @@ def loudness_lufs(clip: Clip) -> float | None:
 def normalise(clip: Clip, lufs: float | None) -> Clip:
     """Bring a clip to a loudness, or with none given to a peak of -1 dBFS, which it never passes.
 
-    Where gain alone would clip, peaks are limited. A loudness that even this cannot reach is approached as far as it
-    can be. Silence is returned as it is.
+    Where gain alone would clip, peaks are limited. A loudness that even this cannot reach is approached for as long as
+    more limiting helps. Silence is returned as it is.
     """
     peak = clip.peak
     if not peak:
@@ -196,9 +199,9 @@ def _raise_loudness(source: Clip, out: Clip, *, heard: float, lufs: float) -> No
     highs, lows = np.maximum.reduceat(source.frames, hops), np.minimum.reduceat(source.frames, hops)
     peaks = np.maximum(highs, -lows).max(axis=1)
     drive_db, slope = 0.0, 1.0
-    for _ in range(8):
-        step_db = min((lufs - heard) / slope, _MAX_LIMITING_DB - drive_db)
-        if abs(lufs - heard) < 0.1 or step_db == 0:
+    for _ in range(_MAX_LIMITING_DB // _MAX_DRIVE_STEP_DB + 4):
+        step_db = min((lufs - heard) / slope, _MAX_DRIVE_STEP_DB, _MAX_LIMITING_DB - drive_db)
+        if abs(lufs - heard) < 0.1 or step_db == 0 or (lufs > heard and slope < _MIN_LU_PER_DB):
             return
         drive_db += step_db
         _limit(source, out, peaks, gain=_CEILING / float(peaks.max()) * 10 ** (drive_db / 20))

@@ -112,6 +112,13 @@ def test_an_impossible_target_still_does_not_clip():
     assert normalise(plucks(), 10).peak < 0.892
 
 
+def test_an_impossible_target_leaves_quiet_passages_quiet():
+    time = np.arange(6 * 48_000) / 48_000
+    wave = np.sin(2 * np.pi * 440 * time) * np.where(time < 5, 0.5, 0.005)
+    result = normalise(Clip(wave[:, None].astype(np.float32), 48_000), 0)
+    assert np.abs(result.frames[-24_000:]).max() < result.peak / 30
+
+
 def test_limiting_holds_one_copy_of_the_clip():
     clip = plucks(40)
     normalise(plucks(1), -5)
