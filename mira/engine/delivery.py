@@ -51,6 +51,9 @@ def _edit_audio(run: Run, take: Take, files: dict[str, Path]) -> list[str]:
     try:
         clip, edits = finished(audio.read(source), asked, loops=loops)
         edits += [f"converted from {source.suffix[1:]} to {options.format}"] * converts
+        if edits and clip.peak > 1:  # A float WAV or a decoded MP3 holds such peaks, and the new file would clip them.
+            clip = audio.normalise(clip, None)
+            edits.append("lowered to a peak of -1 dBFS")
         if edits:
             with staged(run.state.folder / target) as draft:
                 audio.write(clip, draft)

@@ -98,3 +98,17 @@ def test_a_silent_or_grossly_short_take_cannot_win(useless):
     assert refine("120 BPM", useless, groove(10, bpm=90, tail_s=8), useless).best.id == "t2"
     with pytest.raises(RunFailed, match="No take was usable"):
         refine("120 BPM", useless)
+
+
+def test_peaks_past_full_scale_are_lowered_and_not_clipped():
+    class FloatTape(Tape):
+        def generate(self, job):
+            soundfile.write(job.folder / "take.wav", self.takes[0], RATE, "FLOAT")
+            return {"audio": job.folder / "take.wav"}
+
+    hot = groove(10, gain=0.8)
+    result = Agent(FloatTape(hot), budget=1).refine("120 BPM", format="flac")
+    delivered = audio.read(result.files["audio"]).frames[:, 0]
+    assert np.abs(hot).max() > 1.2
+    assert np.allclose(delivered, hot / np.abs(hot).max() * 10 ** (-1 / 20), atol=1e-3)
+    assert "lowered" in result.delivery.edits[-1]
