@@ -1,5 +1,6 @@
 """The search tree: all that the search needs to know about a run."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from mira.core.planner import Plan
@@ -28,6 +29,11 @@ class Tree:
     takes: dict[str, Take] = field(default_factory=dict)
     """By id, in generation order."""
     layers: list[list[str]] = field(default_factory=list)
+
+    def add(self, layer: Iterable[Take]) -> None:
+        takes = {take.id: take for take in layer}
+        self.takes |= takes
+        self.layers.append(list(takes))
 
     def layer(self, number: int) -> list[Take]:
         return [self.takes[name] for name in self.layers[number]]

@@ -87,8 +87,7 @@ class RunState:
                 self._tree = Tree(event.plan, [Stage(first_layer=0, budget=self.budget)])
                 self._warn(event.plan.warnings)
             case Proposed():
-                self.tree.takes.update((take.id, take) for take in event.takes)
-                self.tree.layers.append([take.id for take in event.takes])
+                self.tree.add(event.takes)
             case Submitted():
                 self.receipts[event.take] = event.receipt
             case Generated():

@@ -1,0 +1,1 @@
+"""The search on a simulated generator. Nothing here is a measurement of real music."""
