@@ -27,7 +27,7 @@ _NEGATOR = (
     r"(?:(?:do|does|should|must)(?: not|n['’]?t)|never)(?: (?:use|add|include|have|contain|want|be|sound))?"
     r"|without|avoids?|avoiding|excludes?|excluding|omit|free (?:of|from)|absence of|nothing|neither|not|non|no"
 )
-_OPENING_NEGATION = re.compile(rf"(?:{_NEGATOR})[ :-]+(?:(?:any|too) )?(.+)|([\w ]+)[- ]free", re.IGNORECASE)
+_OPENING_NEGATION = re.compile(rf"(?:{_NEGATOR})[ :]+(?:(?:any|too) )?(.+)|([\w ]+)[- ]free", re.IGNORECASE)
 _NEGATION = re.compile(rf"\b(?:{_NEGATOR}|but|except|instead of|rather than)\b|\w-free\b", re.IGNORECASE)
 _NUMBER = r"(?:\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|twelve|sixteen|thirty|sixty))"
 _EXACT = re.compile(

@@ -157,7 +157,8 @@ class Api:
         if "json" in response.headers.get("content-type", ""):
             reason = response.text.replace(self._secret, "[key]") if self._secret else response.text
             said += f": {' '.join(reason.split())[:_MAX_REASON_CHARACTERS]}"
-        if response.is_server_error or status in (httpx.codes.TOO_MANY_REQUESTS, httpx.codes.REQUEST_TIMEOUT):
+        is_down = response.is_server_error and status != httpx.codes.NOT_IMPLEMENTED
+        if is_down or status in (httpx.codes.TOO_MANY_REQUESTS, httpx.codes.REQUEST_TIMEOUT):
             return _Setback(f"{said}. Try again when it is ready.", response.headers.get("retry-after", ""))
         if status == httpx.codes.REQUEST_ENTITY_TOO_LARGE:
             return BackendUnavailable(f"{said}. Raise its limit on requests, or its proxy's, to 26 MB.")

@@ -85,6 +85,7 @@ def test_a_description_passes_by_beating_most_rivals_whatever_the_level_of_the_c
         ("not too sad", "mood", Claim("sad", "mood", False)),
         ("calm but not sleepy", "mood", None),
         ("nothing but piano", "instrumentation", None),
+        ("no-nonsense rock", "style", None),
         ("keep it clean", "negative", None),
         ("about 120 BPM", "rhythm", None),
         ("an eight-bar solo", "other", None),

@@ -201,6 +201,13 @@ def test_the_url_may_be_given_as_users_copy_it(vllm, take, suffix):
     assert {path for path, _, _ in vllm.requests} == {"/v1/models", "/tokenize", CHAT}
 
 
+@pytest.mark.parametrize("reply", [(501, {}), (200, "<html>"), (403, {})])
+def test_a_gateway_that_hides_the_tokenizer_is_read_by_text(vllm, take, reply):
+    vllm.canned = [reply]
+    assert score(vllm.url, take, listener_model="af3") == pytest.approx(0.75)
+    assert [chat["top_logprobs"] for chat in vllm.chats] == [20]
+
+
 def test_one_of_several_models_must_be_named(vllm, take):
     vllm.models = ["af3", "omni"]
     with pytest.raises(ConfigError, match=r"MIRA_LISTENER_MODEL.*af3, omni"):
