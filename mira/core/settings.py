@@ -13,6 +13,7 @@ from pydantic_settings import (
 )
 
 from mira.core.errors import ConfigError, explain
+from mira.core.options import MAX_BUDGET
 
 
 def _key(*names: str) -> Any:
@@ -34,6 +35,15 @@ class Settings(BaseSettings):
     """Where models run in this process. By default CUDA, else MPS, else the CPU."""
     take_timeout_s: float = Field(default=3600, gt=0)
     """How long to wait for one take from a server or a program."""
+
+    token: SecretStr | None = None
+    """What clients of the service must send. Without one it serves this machine alone."""
+    hosts: str = ""
+    """Further names that the service answers to, joined by commas."""
+    max_budget: int = Field(default=50, ge=1, le=MAX_BUDGET)
+    """The most takes that a client of the service may ask of one run."""
+    max_queue: int = Field(default=1000, ge=1)
+    """The most unfinished runs that the service holds."""
 
     prompts: Path | None = None
     """A folder of templates that replace mira's own."""

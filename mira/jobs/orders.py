@@ -1,5 +1,6 @@
 """Accepting, finishing, extending and cancelling a run. Each step is safe to cut short and to repeat."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from mira.core.errors import InputError, RunInUse, StorageError, describe
@@ -12,6 +13,7 @@ from mira.engine.extension import extension
 from mira.engine.loop import Loop
 from mira.engine.run import CANCEL, OnEvent, Run
 from mira.engine.snapshot import snapshot
+from mira.jobs.slots import rationed
 from mira.planning.rubrics import rubric_for
 from mira.runs.events import Finished, Reopened, Started
 from mira.runs.result import Result
@@ -57,7 +59,7 @@ def work(folder: Path, on_event: OnEvent | None = None) -> Result:
             if run.state.finished is None:
                 loop = assemble(run.state.started.parts)
                 loop.begin(run)
-                loop.finish(run)
+                replace(loop, backend=rationed(loop.backend)).finish(run)
         except StorageError:
             raise
         except Exception as error:  # noqa: BLE001 - a run that cannot end would be tried for ever
@@ -86,3 +88,10 @@ def cancel(folder: Path) -> None:
     except RunInUse:
         with writing(folder):
             (folder / CANCEL).touch()
+
+
+def fail(folder: Path, reason: str) -> None:
+    """End a run that no worker could finish, unless it is finished. It can be resumed later."""
+    with Run.open(folder) as run:
+        if run.state.finished is None:
+            run.record(Finished(status="failed", error=reason))

@@ -1,0 +1,57 @@
+"""Holding a backend to its width across all the runs that workers on this machine are making."""
+
+import hashlib
+import os
+import tempfile
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from mira.backends.remote.backend import RemoteBackend
+from mira.core.backend import Backend, BackendInfo, Job
+from mira.core.errors import BackendUnavailable
+
+POLL_S = 0.02
+
+
+def rationed(backend: Backend) -> Backend:
+    # The composer's width is that of one interpreter, and each worker has its own.
+    return backend if backend.info.name == "composer" else _Rationed(backend)
+
+
+@dataclass(frozen=True)
+class _Rationed:
+    """A slot is a file lock, which the system frees however its holder dies."""
+
+    backend: Backend
+
+    @property
+    def info(self) -> BackendInfo:
+        return self.backend.info
+
+    def generate(self, job: Job) -> Mapping[str, Path]:
+        slot = self._wait_for_slot(job)
+        try:
+            return self.backend.generate(job)
+        finally:
+            slot.release()
+
+    def _wait_for_slot(self, job: Job) -> FileLock:
+        slots = [FileLock(path, timeout=0) for path in self._paths()]
+        while True:
+            for slot in slots:
+                try:
+                    slot.acquire()
+                except Timeout:
+                    continue
+                return slot
+            if job.stopping.wait(POLL_S):
+                raise BackendUnavailable(f"The run stopped while it waited for {self.info.name}.")
+
+    def _paths(self) -> list[Path]:
+        # Workers that were given different GPUs share a server or an account, but not a local model.
+        gpus = None if isinstance(self.backend, RemoteBackend) else os.environ.get("CUDA_VISIBLE_DEVICES")
+        name = hashlib.sha256(ascii((os.environ.get("HOME"), self.info.name, gpus)).encode()).hexdigest()[:16]
+        return [Path(tempfile.gettempdir(), f"mira-slot-{name}-{number}") for number in range(self.info.width)]

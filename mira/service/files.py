@@ -1,0 +1,38 @@
+"""A run's files, as downloads that no browser will run."""
+
+from pathlib import Path
+
+from fastapi.responses import FileResponse, Response
+
+from mira.runs.journal import JOURNAL
+from mira.service.errors import Refusal
+from mira.viewer.files import own_file
+
+_MEDIA_TYPES = {
+    ".abc": "text/plain",
+    ".flac": "audio/flac",
+    ".mid": "audio/midi",
+    ".mp3": "audio/mpeg",
+    ".ogg": "audio/ogg",
+    ".svg": "image/svg+xml",
+    ".wav": "audio/wav",
+}
+
+
+def download(folder: Path, name: str) -> Response:
+    path = _find(folder, name)
+    if path.name == JOURNAL:  # It may grow between being measured and being sent.
+        return Response(path.read_bytes(), media_type="text/plain")
+    media_type = _MEDIA_TYPES.get(path.suffix.lower(), "application/octet-stream")
+    return FileResponse(path, media_type=media_type, filename=Path(name).name)
+
+
+def _find(folder: Path, name: str) -> Path:
+    missing = Refusal(404, f"The run has no file called {name!r}.")
+    # Besides "..", this keeps out locks and half-written files.
+    if any(not part or part.startswith(".") for part in name.split("/")):
+        raise missing
+    try:
+        return own_file(folder, Path(name))
+    except (ValueError, OSError, RuntimeError) as error:  # Also a NUL, an overlong name and a loop of links.
+        raise missing from error

@@ -1,0 +1,152 @@
+"""Starting, continuing and cancelling runs for clients, within what the operator allows."""
+
+import threading
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from weakref import WeakValueDictionary
+
+from filelock import FileLock, Timeout
+from pydantic import BaseModel
+from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_fixed
+
+from mira.core.errors import ConfigError, InputError, RunInUse
+from mira.core.options import Options
+from mira.core.planner import Brief
+from mira.core.settings import Settings
+from mira.engine.assembly import assemble, choose_parts
+from mira.engine.run import new_run_id
+from mira.jobs import orders
+from mira.jobs.pool import Pool
+from mira.planning.rubric_file import load_rubric
+from mira.runs.journal import read_events
+from mira.runs.state import RunState
+from mira.runs.storage import writing
+from mira.service.catalog import Catalog
+from mira.service.errors import Refusal
+from mira.service.idempotency import Key
+from mira.service.queue import Queue
+from mira.service.schemas import Config, Continuation, NewRun, Offer, Summary
+
+OWN_FOLDER = ".service"
+HANDOVER_S = 2
+"""A worker holds a run for a moment after its last line, which is when a watching client asks for more."""
+
+
+def offer(backends: Sequence[str], settings: Settings) -> Config:
+    """Raises `ConfigError` if a backend, the planner or a listener is not ready."""
+    names = list(dict.fromkeys(backends or [settings.backend]))
+    infos = [assemble(choose_parts(settings, backend=name)).backend.info for name in names]
+    return Config(
+        read_only=False,
+        backends=[Offer(**info.model_dump(include=set(Offer.model_fields))) for info in infos],
+        default_backend=settings.backend if settings.backend in names else names[0],
+        default_budget=min(Options.checked(budget=settings.budget).budget, settings.max_budget),
+        max_budget=settings.max_budget,
+    )
+
+
+class Intake:
+    """Its methods block, and any thread may call them."""
+
+    def __init__(self, catalog: Catalog, config: Config, queue: Queue) -> None:
+        self.config = config
+        self.queue = queue
+        self._catalog = catalog
+        self._locks: WeakValueDictionary[Hashable, threading.Lock] = WeakValueDictionary()
+        self._turn = threading.Lock()
+
+    @classmethod
+    @contextmanager
+    def open(cls, catalog: Catalog, config: Config, pool: Pool, *, max_queue: int) -> Iterator["Intake"]:
+        own = catalog.root / OWN_FOLDER
+        with ExitStack() as held:
+            with writing(catalog.root):
+                own.mkdir(parents=True, exist_ok=True)
+                try:
+                    held.enter_context(FileLock(own / "lock", timeout=0))
+                except Timeout:
+                    raise ConfigError(f"Another mira serves {catalog.root}. Stop it, or give other --runs.") from None
+            yield cls(catalog, config, held.enter_context(Queue(catalog.root, own / "queue", pool, max_queue)))
+
+    def submit(self, body: NewRun, key: str | None) -> Summary:
+        return self._once(key, "", body, lambda key: self._submit(body, key))
+
+    def resume(self, name: str, body: Continuation, key: str | None) -> Summary:
+        folder = Path(self._catalog.find(name).folder)
+        with self._lock(folder):
+            return self._once(key, name, body, lambda key: self._resume(folder, body, key))
+
+    def cancel(self, name: str) -> Summary:
+        entry = self._catalog.find(name)
+        with self._lock(folder := Path(entry.folder)):
+            orders.cancel(folder)
+            if RunState.load(folder).finished:
+                self.queue.withdraw(folder)
+        return entry.summary()
+
+    def _once(self, text: str | None, target: str, body: BaseModel, act: Callable[[Key | None], Path]) -> Summary:
+        if text is None:
+            return self._catalog.add(act(None)).summary()
+        root = self._catalog.root
+        key = Key.of(text, target, body, keys=root / OWN_FOLDER / "keys", runs=root)
+        with self._lock(text):
+            if (folder := key.earlier_run()) is None:
+                try:
+                    folder = act(key)
+                except InputError:
+                    key.forget()
+                    raise
+        return self._catalog.add(folder).summary()
+
+    def _submit(self, body: NewRun, key: Key | None) -> Path:
+        order, name = self._order(body), new_run_id()
+        folder = self._catalog.root / name
+        with self.queue.place(folder):
+            if key:
+                key.intend(folder, lines=0)
+            orders.accept(order, folder, name)
+        return folder
+
+    def _resume(self, folder: Path, body: Continuation, key: Key | None) -> Path:
+        state = RunState.load(folder)
+        self._allow(state.started.parts.backend, state.budget + body.more)
+        if folder in self.queue and state.finished is None:
+            raise Refusal(409, "The run is still queued or running. Wait for it to end, or cancel it first.")
+        note = (body.note or "").strip() or None
+        if state.complete and not body.more and note is None and body.start is None:
+            return folder
+        patiently = Retrying(
+            retry=retry_if_exception_type(RunInUse),
+            stop=stop_after_delay(HANDOVER_S if state.finished else 0),
+            wait=wait_fixed(0.02),
+            reraise=True,
+        )
+        with self.queue.place(folder):
+            if key:
+                key.intend(folder, lines=len(read_events(folder)))
+            patiently(orders.extend, folder, more=body.more, note=note, start=body.start)
+        return folder
+
+    def _order(self, body: NewRun) -> orders.Order:
+        backend = self.config.default_backend if body.backend is None else body.backend
+        budget = body.budget or self.config.default_budget
+        self._allow(backend, budget)
+        brief = Brief.checked(
+            **body.model_dump(include={"request", "duration", "instrumental", "tools", "paper"}),
+            lyrics=body.words,
+            rubric=body.rubric and load_rubric(body.rubric),
+        )
+        options = Options.checked(budget=budget, **body.model_dump(include=set(Options.model_fields) - {"budget"}))
+        return orders.Order(brief=brief, options=options, backend=backend)
+
+    def _allow(self, backend: str | None, budget: int) -> None:
+        names = [each.name for each in self.config.backends]
+        if backend not in names:
+            raise InputError(f"The backend {backend!r} is not enabled here. Choose from: {', '.join(names)}.")
+        if budget > self.config.max_budget:
+            raise InputError(f"A budget of {budget} is over this service's limit of {self.config.max_budget} a run.")
+
+    def _lock(self, subject: Hashable) -> threading.Lock:
+        with self._turn:
+            return self._locks.setdefault(subject, threading.Lock())

@@ -1,0 +1,149 @@
+"""The runs that the service owes. Each has a ticket on disk from before it is accepted until after it ends.
+
+Tickets tell a restarted service which unfinished runs are its own: one that someone stopped with Ctrl-C is not.
+"""
+
+import hashlib
+import logging
+import os
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from mira.core.errors import InputError, RunInUse, StorageError, describe
+from mira.jobs import orders
+from mira.jobs.pool import Pool, WorkerLost
+from mira.runs.storage import staged, writing
+from mira.service.errors import Refusal
+
+MAX_CRASHES = 3
+"""A run that has taken this many workers with it is failed."""
+RETRY_S = 1
+RETRY_AFTER_S = 5
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(eq=False)
+class _Job:
+    folder: Path
+    crashes: int = 0
+    future: Future[Any] | None = None
+
+
+class Queue:
+    """Entering it takes up the tickets that an earlier service left. Leaving it keeps them for the next."""
+
+    def __init__(self, runs: Path, tickets: Path, pool: Pool, limit: int) -> None:
+        self._runs = runs
+        self._tickets = tickets
+        self._pool = pool
+        self._limit = limit
+        # A run that is resumed just as it ends has two jobs for a moment.
+        self._jobs: dict[Path, list[_Job]] = {}
+        self._closed = False
+        self._turn = threading.RLock()
+
+    def __enter__(self) -> Self:
+        with writing(self._tickets):
+            self._tickets.mkdir(parents=True, exist_ok=True)
+            tickets = sorted(self._tickets.glob("[!.]*"), key=lambda ticket: ticket.stat().st_mtime_ns)
+            jobs = [_Job(self._runs / os.fsdecode(ticket.read_bytes())) for ticket in tickets]
+        self._jobs = {job.folder: [job] for job in jobs}
+        for job in jobs:
+            self._start(job)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._turn:
+            self._closed = True
+
+    def __len__(self) -> int:
+        return len(self._jobs)
+
+    def __contains__(self, folder: Path) -> bool:
+        return folder in self._jobs
+
+    @contextmanager
+    def place(self, folder: Path) -> Iterator[None]:
+        """Hold a place while the caller writes the run's journal. Unless that fails, the run is then worked on."""
+        job = _Job(folder)
+        with self._turn:
+            if folder not in self._jobs and len(self._jobs) >= self._limit:
+                detail = f"The queue is full, with {self._limit} unfinished runs. Try again shortly."
+                raise Refusal(429, detail, {"Retry-After": str(RETRY_AFTER_S)})
+            self._jobs.setdefault(folder, []).append(job)
+        try:
+            with writing(self._tickets), staged(self._ticket(folder)) as draft:
+                draft.write_bytes(self._name(folder))
+            yield
+        except BaseException:
+            self._release(job)
+            raise
+        self._start(job)
+
+    def withdraw(self, folder: Path) -> None:
+        """Free the place of a run that ended before any worker took it."""
+        with self._turn:
+            for job in list(self._jobs.get(folder, ())):
+                if job.future:
+                    job.future.cancel()
+
+    def _start(self, job: _Job) -> None:
+        with self._turn:
+            if self._closed:
+                return
+            future = job.future = self._pool.submit(orders.work, job.folder)
+        future.add_done_callback(lambda done: self._settle(job, done))
+
+    def _settle(self, job: _Job, future: Future[Any]) -> None:
+        if self._closed:
+            return
+        error = None if future.cancelled() else future.exception()
+        job.crashes += isinstance(error, WorkerLost)
+        if error is None:
+            self._release(job)
+        elif isinstance(error, RunInUse):
+            self._later(lambda: self._start(job))
+        elif isinstance(error, WorkerLost) and job.crashes < MAX_CRASHES:
+            _log.warning("%s Run %s goes on in another.", error, job.folder.name)
+            self._start(job)
+        else:
+            # To go on after a full disk, say, would be to pay for takes that cannot be kept.
+            _log.warning("Run %s cannot go on. %s", job.folder.name, describe(error))
+            self._fail(job, describe(error))
+
+    def _fail(self, job: _Job, reason: str) -> None:
+        try:
+            orders.fail(job.folder, reason)
+        except (RunInUse, StorageError):
+            self._later(lambda: self._fail(job, reason))
+            return
+        except InputError:
+            pass  # The run is gone or damaged, or a crash came between its ticket and its first line.
+        self._release(job)
+
+    def _later(self, step: Callable[[], None]) -> None:
+        if not self._closed:
+            timer = threading.Timer(RETRY_S, step)
+            timer.daemon = True
+            timer.start()
+
+    def _release(self, job: _Job) -> None:
+        with self._turn:
+            self._jobs[job.folder].remove(job)
+            if not self._jobs[job.folder]:
+                del self._jobs[job.folder]
+                with suppress(OSError):  # A ticket for a finished run is dropped at the next start.
+                    self._ticket(job.folder).unlink()
+
+    def _name(self, folder: Path) -> bytes:
+        """Relative, so that the folder of runs can move."""
+        return os.fsencode(folder.relative_to(self._runs))
+
+    def _ticket(self, folder: Path) -> Path:
+        return self._tickets / hashlib.sha256(self._name(folder)).hexdigest()

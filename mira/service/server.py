@@ -1,0 +1,110 @@
+"""Listening on a port until Ctrl-C."""
+
+import os
+import socket
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from types import FrameType
+from urllib.parse import quote
+
+import uvicorn
+
+from mira.core.errors import InputError
+from mira.core.settings import Settings
+from mira.engine.assembly import choose_parts
+from mira.jobs.pool import open_pool
+from mira.service.access import Access
+from mira.service.app import create_app
+from mira.service.catalog import Catalog
+from mira.service.intake import Intake, offer
+from mira.service.schemas import Config
+from mira.verifiers import MEASURING
+
+LOOPBACK = "127.0.0.1"
+GRACE_S = 3
+MAX_DEFAULT_WORKERS = 4
+
+
+@dataclass(frozen=True, kw_only=True)
+class Deployment:
+    """What `mira serve` was asked for. What is left out comes from the settings."""
+
+    host: str
+    port: int
+    runs: Path | None
+    backends: Sequence[str]
+    workers: int | None
+    ray: str | None
+    gpus: float
+
+
+def serve(deployment: Deployment, announce: Callable[[str], None]) -> None:
+    """Everything that can be wrong with the set-up is raised before a run is touched."""
+    settings = Settings.load()
+    access = Access.of(deployment.host, settings)
+    config = offer(deployment.backends, settings)
+    catalog = Catalog((deployment.runs or settings.runs).expanduser())
+    workers = _usual_workers(config, settings) if deployment.workers is None else deployment.workers
+    with (
+        _listen(deployment.host, deployment.port) as listener,
+        open_pool(workers, deployment.ray, deployment.gpus) as pool,
+        Intake.open(catalog, config, pool, max_queue=settings.max_queue) as intake,
+    ):
+        parts = choose_parts(settings)
+        announce(
+            f"Serving {_address(listener)} from {catalog.root}\n"
+            f"Backends: {', '.join(each.name for each in config.backends)}. Planner: {parts.planner}. "
+            f"Verifiers: {', '.join(parts.verifiers)}. Workers: {pool.size}. Runs to finish: {len(intake.queue)}."
+        )
+        _Server(catalog, access, intake).run([listener])
+
+
+def view(folder: Path, port: int, announce: Callable[[str], None]) -> None:
+    """Show one run or a folder of runs. `announce` gets the page's address once it can be opened."""
+    catalog = Catalog(folder.expanduser())
+    newest = catalog.page(limit=1)
+    if not newest.total:
+        raise InputError(f"{folder} holds no run. Name a run's folder, or a folder of runs.")
+    access = Access.of(LOOPBACK, Settings.load())
+    with _listen(LOOPBACK, port) as listener:
+        announce(_address(listener) + (f"/#/runs/{quote(newest.runs[0].id)}" if newest.total == 1 else ""))
+        _Server(catalog, access, None).run([listener])
+
+
+class _Server(uvicorn.Server):
+    """uvicorn waits for open connections, and an event stream has to be told to end."""
+
+    def __init__(self, catalog: Catalog, access: Access, intake: Intake | None) -> None:
+        self._stopping = threading.Event()
+        app = create_app(catalog, access, intake, self._stopping)
+        super().__init__(uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=GRACE_S))
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        self._stopping.set()
+        super().handle_exit(sig, frame)
+
+
+def _usual_workers(config: Config, settings: Settings) -> int:
+    """One where every worker would load a model of its own."""
+    listeners = set(choose_parts(settings).verifiers) - {*MEASURING, "server"}
+    if listeners or any(each.name in ("ace-step-local", "musicgen") for each in config.backends):
+        return 1
+    return min(os.cpu_count() or 1, MAX_DEFAULT_WORKERS)
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error
+        raise InputError(f"Cannot listen on {host} port {port}: {cause}. Choose another --port or --host.") from error
+    # asyncio sets this only on sockets that it makes itself. Without it, small answers wait 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _address(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
