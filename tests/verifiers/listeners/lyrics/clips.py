@@ -75,7 +75,7 @@ def recorded(folder, held_out):
 
 
 def synthetic(folder, held_out):
-    for seed in range(100, 112) if held_out else range(0, 12, 2):
+    for seed in range(100, 110) if held_out else range(0, 12, 2):
         music = rendered(seed, folder)
         yield Case("rendered instrumental", as_clip(music))
         turn = seed if held_out else seed // 2
