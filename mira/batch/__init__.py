@@ -1,0 +1,1 @@
+"""Many requests from one cue sheet."""

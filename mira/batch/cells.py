@@ -1,0 +1,73 @@
+"""What the text of a cell means. Where it could mean two things, it is refused."""
+
+import re
+import unicodedata
+from pathlib import Path
+
+from mira.core.checks import MAX_LYRICS_CHARACTERS, MAX_SECONDS
+from mira.core.errors import InputError
+from mira.core.files import read_text
+
+_NUMBER = r"\d{1,6}(?:[.,]\d+)?"
+_CLOCK = re.compile(r"(?:(\d{1,3}):)?(\d{1,3}):([0-5]\d(?:[.,]\d+)?)(?: ?mins?)?")
+_UNITS = re.compile(
+    rf"(?:({_NUMBER}) ?(?:minutes?|mins?\.?|m|['’′]) ?)?(?:({_NUMBER}) ?(?:seconds?|secs?\.?|s|[\"”]|′′|'')?)?"
+)
+_THOUSANDS = re.compile(r"(?<![\d:])[1-9]\d{0,2}[.,](?!000)\d{3}(?!\d)|^1[.,]000(?!\d)")
+_DOCUMENT = re.compile(r"[^\n]*\.(docx?|odt|pages|pdf|rtf|md|lrc|srt)", re.IGNORECASE)
+
+
+def seconds_in(cell: str) -> float:
+    text = _tidy(cell)
+    if clock := _CLOCK.fullmatch(text):
+        hours, minutes, rest = (_number(part) for part in clock.groups())
+        if clock[1] and not rest and (hours or minutes >= 10):
+            raise InputError(
+                f"The duration {cell!r} may be what a spreadsheet made of {hours:g}:{minutes:02g}. "
+                f"Write {hours * 60 + minutes:g} s, or give the minutes as in 12 min."
+            )
+        seconds = hours * 3600 + minutes * 60 + rest
+    elif text and (units := _UNITS.fullmatch(text)):
+        seconds = _number(units[1]) * 60 + _number(units[2])
+        if _THOUSANDS.search(text) and float(re.sub(r"\D", "", text)) <= MAX_SECONDS:
+            raise InputError(f"The duration {cell!r} could have decimals or thousands. Write it as m:ss.")
+        if units[2] == text and seconds < 10 and seconds % 1:
+            raise InputError(f"The duration {cell!r} could be seconds or minutes. Add s or min, or write it as m:ss.")
+    else:
+        raise InputError(f"The duration {cell[:40]!r} is not a length. Write it as 90, 1:30 or 45 s.")
+    if not 0 < seconds <= MAX_SECONDS:
+        raise InputError(f"The duration {cell!r} must be more than 0 and at most {MAX_SECONDS} s.")
+    return round(seconds, 3)
+
+
+def whole_number_in(cell: str, column: str) -> int:
+    if whole := re.fullmatch(r"(\d{1,12})(?:[.,]00?)?", _tidy(cell)):
+        return int(whole[1])
+    raise InputError(f"The {column} {cell[:40]!r} is not a whole number. Write it in plain digits, such as 4.")
+
+
+def lyrics_in(cell: str, folder: Path) -> str:
+    """One line that ends in .txt names a file in the sheet's folder. Anything else is the words."""
+    if _DOCUMENT.fullmatch(cell):
+        raise InputError(f"The lyrics {cell[:80]!r} look like a document's name. Save it as .txt, and name that.")
+    if "\n" in cell or not cell.lower().endswith(".txt"):
+        return cell
+    try:
+        path = (folder / cell.replace("\\", "/")).resolve()
+    except (ValueError, OSError, RuntimeError) as error:
+        raise InputError(f"The lyrics {cell[:80]!r} cannot be a file's name. Name a .txt beside the sheet.") from error
+    # A sheet may come from someone else, and what it names is sent to a backend.
+    if not path.is_relative_to(folder.resolve()):
+        raise InputError(f"The lyrics file {cell[:80]!r} is outside the sheet's folder. Move it beside the sheet.")
+    if words := read_text(path, max_bytes=4 * MAX_LYRICS_CHARACTERS).strip():
+        return words
+    raise InputError(f"The lyrics file {cell!r} is empty. Put the words in it, or clear the cell.")
+
+
+def _tidy(cell: str) -> str:
+    """A leading apostrophe is how people keep a spreadsheet from taking 1:30 for a time of day."""
+    return " ".join(unicodedata.normalize("NFKC", cell).lower().split()).removeprefix("'")
+
+
+def _number(text: str | None) -> float:
+    return float(text.replace(",", ".")) if text else 0

@@ -1,0 +1,101 @@
+"""The output folder: files named after the rows, and the summary."""
+
+import csv
+import filecmp
+import hashlib
+import re
+import shutil
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any, Self
+
+from filelock import FileLock, Timeout
+
+from mira.core.errors import InputError
+from mira.runs.storage import staged, writing
+
+SUMMARY = "summary.csv"
+_LEDGER = ".delivered"
+"""The digests of all files delivered here. Any other file is the user's own, or has their edits, and is left alone."""
+_SUFFIXES = {".wav", ".flac", ".mp3", ".ogg", ".abc", ".mid", ".musicxml", ".svg"}
+# Where a cell could begin. A spreadsheet that splits on semicolons or tabs does not respect this file's quotes.
+_FORMULA = re.compile(r'(^|[;\t\r\n])(?=[ "]*[=+\-@＝＋－＠])')
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
+
+
+class Output:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        (folder / _LEDGER).touch()
+        self._delivered = set((folder / _LEDGER).read_text().split())
+
+    @classmethod
+    @contextmanager
+    def open(cls, folder: Path) -> Iterator[Self]:
+        """Hold the folder against other batches."""
+        with ExitStack() as held:
+            with writing(folder):
+                folder.mkdir(parents=True, exist_ok=True)
+                try:
+                    held.enter_context(FileLock(folder / ".batch.lock", timeout=0))
+                except Timeout:
+                    raise InputError(f"Another mira batch is working on {folder}. Wait for it, or stop it.") from None
+                output = cls(folder)
+            yield output
+
+    def deliver(self, name: str, files: Mapping[str, Path]) -> dict[str, Path]:
+        """Copy a run's files out under a row's name. Where one of the user's is in the way, the run's own is named."""
+        with writing(self.folder):
+            placed = {kind: self._place(source, self.folder / (name + source.suffix)) for kind, source in files.items()}
+            # An edited row's new audio must not stand beside the score of its old run.
+            for suffix in _SUFFIXES - {source.suffix for source in files.values()}:
+                if self._is_ours(stale := self.folder / (name + suffix)):
+                    stale.unlink()
+        return placed
+
+    def summarise(self, rows: Sequence[Mapping[str, Any]]) -> None:
+        with (
+            writing(self.folder),
+            staged(self.folder / SUMMARY) as draft,
+            draft.open("w", encoding="utf-8-sig", newline="") as file,  # Excel needs the mark to read UTF-8.
+        ):
+            writer = csv.writer(file)
+            writer.writerow(rows[0])
+            writer.writerows([_cell(value) for value in row.values()] for row in rows)
+
+    def _place(self, source: Path, target: Path) -> Path:
+        if target.is_file() and filecmp.cmp(source, target):
+            return target
+        if target.exists() and not self._is_ours(target):
+            return source
+        digest = _digest(source)
+        with (self.folder / _LEDGER).open("a") as ledger:
+            ledger.write(f"\n{digest}")
+        self._delivered.add(digest)
+        with staged(target) as draft:
+            shutil.copy2(source, draft)
+        return target
+
+    def _is_ours(self, path: Path) -> bool:
+        return path.is_file() and _digest(path) in self._delivered
+
+
+def require_usable(folder: Path) -> None:
+    if folder.is_file():
+        raise InputError(f"{folder} is a file. Give --out a folder.")
+    if (folder / SUMMARY).exists() and not (folder / _LEDGER).exists():
+        raise InputError(f"{folder / SUMMARY} is not from mira, and would be replaced. Move it, or give another --out.")
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, dict):
+        value = next((value[kind] for kind in ("audio", *value) if kind in value), "")
+    if isinstance(value, tuple):
+        value = " | ".join(value)
+    return _FORMULA.sub(r"\1'", _CONTROL.sub("", value)) if isinstance(value, str) else value

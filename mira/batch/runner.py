@@ -1,0 +1,116 @@
+"""Giving a batch's runs to a pool."""
+
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Self
+
+from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_fixed
+
+from mira.batch.plan import Task
+from mira.core.errors import MiraError, RunInUse, StorageError
+from mira.engine.snapshot import snapshot
+from mira.jobs.orders import accept, extend, work
+from mira.jobs.pool import Pool, WorkerLost
+from mira.runs.result import Result
+from mira.runs.state import RunState
+
+ATTEMPTS = 3
+"""A run that has killed this many workers is taken to be the cause."""
+LOCK_WAIT_S = 120
+"""A worker that is given up for dead may hold its run a little longer, and NFS frees a lock after about 90 s."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Outcome:
+    """As much of a run's result as a batch keeps."""
+
+    status: str
+    error: str | None = None
+    score: float | None = None
+    takes: int = 0
+    unmet: tuple[str, ...] = ()
+    unchecked: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+    files: dict[str, Path] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, result: Result) -> Self:
+        judged = result.delivery or result.best
+        passed = {name: verdict.passed for name, verdict in judged.verdicts.items()} if judged else {}
+        return cls(
+            status=result.status,
+            error=result.error,
+            score=result.best.score if result.best else None,
+            takes=len(result.takes),
+            unmet=tuple(item.text for item in result.rubric.items if passed.get(item.id) is False),
+            unchecked=tuple(item.text for item in result.rubric.items if judged and passed.get(item.id) is None),
+            warnings=result.warnings,
+            files=result.files,
+        )
+
+
+def outcome_on_disk(task: Task) -> Outcome:
+    return Outcome.of(snapshot(RunState.load(task.folder)))
+
+
+def run_tasks(tasks: Iterable[Task], pool: Pool) -> Iterator[tuple[Task, Outcome]]:
+    """Yield each task as it ends.
+
+    Raises:
+        MiraError: the storage or the pool failed, as it would for every row. Runs under way are finished first.
+    """
+    waiting = deque(tasks)
+    running: dict[Future[Outcome], Task] = {}
+    losses: Counter[Path] = Counter()
+    fault: MiraError | None = None
+    while running or (waiting and not fault):
+        while waiting and not fault and len(running) < pool.size:
+            task = waiting.popleft()
+            running[_start(task, pool, accepted=task.accepted or task.folder in losses)] = task
+        for future in wait(running, return_when=FIRST_COMPLETED).done:
+            task = running.pop(future)
+            try:
+                yield task, future.result()
+            except WorkerLost as loss:
+                losses[task.folder] += 1
+                if losses[task.folder] < ATTEMPTS:
+                    waiting.appendleft(task)
+                else:
+                    yield task, Outcome(status="failed", error=f"{loss} That happened {ATTEMPTS} times on this row.")
+            except MiraError as error:
+                fault = fault or error
+    if fault:
+        raise fault
+
+
+def _start(task: Task, pool: Pool, *, accepted: bool) -> Future[Outcome]:
+    """The folder is made here, so that a worker that does not share this storage cannot make one of its own."""
+    refused: Future[Outcome] = Future()
+    try:
+        if not accepted:
+            accept(task.order, task.folder, task.folder.name)
+    except StorageError as error:
+        refused.set_exception(error)
+    except MiraError as error:
+        refused.set_result(Outcome(status="failed", error=str(error)))
+    return refused if refused.done() else pool.submit(finish, task.folder)
+
+
+def finish(folder: Path) -> Outcome:
+    """The job that a worker does."""
+    try:
+        return Outcome.of(_resume(folder))
+    except StorageError:
+        raise
+    except MiraError as error:
+        return Outcome(status="failed", error=str(error))
+
+
+@retry(retry=retry_if_exception_type(RunInUse), stop=stop_after_delay(LOCK_WAIT_S), wait=wait_fixed(0.5), reraise=True)
+def _resume(folder: Path) -> Result:
+    if RunState.load(folder).finished:
+        extend(folder)
+    return work(folder)
