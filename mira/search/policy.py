@@ -9,7 +9,7 @@ from mira.core.take import Approach, Draft, Memory, Take
 from mira.core.tree import Tree
 from mira.search.memory import recall
 from mira.search.ranking import Ranking
-from mira.search.schedule import stage_sizes
+from mira.search.schedule import EXPLORING, stage_sizes
 
 APPROACHES: tuple[Approach, ...] = ("repair", "lead", "simplify", "describe")
 
@@ -81,7 +81,7 @@ class Search:
             return [self._last_move(best)]
         parents = self.ranking.parents(self._tree.layer(-1)) if self._step else []
         parents = parents or [best]
-        return [self._revision(parents[place * len(parents) // size], place) for place in range(size)]
+        return [self._revision(parents[place * len(parents) // size], place, size) for place in range(size)]
 
     def _branch(self) -> list[Take]:
         """The takes that this stage may build on: all of them, or the chosen one and what this stage has added."""
@@ -94,25 +94,22 @@ class Search:
         ]
         return [self._tree.takes[self._stage.start], *own]
 
-    def _revision(self, parent: Take, place: int) -> Move:
-        memory = recall(self._tree, parent)
-        failing = self._failing(parent)
-        # No wording mends broken sound. Where wording was tried and nothing moved, every other child rolls again.
-        hopeless = failing <= self._craft or (place % 2 == 1 and _stuck(failing, memory))
+    def _revision(self, parent: Take, place: int, size: int) -> Move:
+        # A new wording on a new seed has two chances to do better. Only a wide layer can spare a take that keeps its
+        # parent's luck, and not even that where the fault is broken sound, which no wording mends.
+        keeps_seed = place == 0 and size >= EXPLORING and not self._failing(parent) <= self._craft
         return Move(
             self._under_present_plan(parent),
             approach=APPROACHES[place % len(APPROACHES)],
-            memory=memory if self._options.memory else None,
-            reseed=hopeless and not self._options.paper,
+            memory=recall(self._tree, parent) if self._options.memory else None,
+            reseed=self._seeded and not (keeps_seed or self._options.paper),
         )
 
     def _last_move(self, best: Take) -> Move:
-        failing = self._failing(best)
-        move = self._revision(best, place=1)
-        if not self._seeded and _stuck(failing, recall(self._tree, best)):
+        if not self._seeded and _stuck(self._failing(best), recall(self._tree, best)):
             best = self._under_present_plan(best)
             return Move(best, Draft(prompt=best.prompt, controls=best.controls, action="sample the best take again"))
-        return replace(move, approach="refine")
+        return replace(self._revision(best, place=0, size=1), approach="refine")
 
     def _under_present_plan(self, take: Take) -> Take:
         """The prompt and controls of a take from before a note may ask for what the note has overruled."""

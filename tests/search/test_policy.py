@@ -103,9 +103,9 @@ def test_broken_sound_gets_a_new_seed():
     assert result.best.seed == 2
 
 
-def test_an_item_that_no_wording_moves_gets_a_new_seed():
+def test_only_the_first_take_of_a_wide_layer_keeps_its_parents_seed():
     result, _ = scripted({})
-    assert [take.seed for take in result.takes] == [0, 0, 0, 0, 0, 1, 0, 2, 0]
+    assert [take.seed for take in result.takes] == [0, 0, 1, 2, 0, 3, 4, 5, 6]
 
 
 class StubbornPlanner(CountingPlanner):
@@ -113,10 +113,10 @@ class StubbornPlanner(CountingPlanner):
         return [Draft(prompt="p1")] * len(revisions)
 
 
-@pytest.mark.parametrize(("seeded", "paper", "distinct"), [(True, False, 3), (True, True, 1), (False, False, 1)])
+@pytest.mark.parametrize(("seeded", "paper", "distinct"), [(True, False, 5), (True, True, 1), (False, False, 1)])
 def test_the_same_job_is_not_paid_for_twice(seeded, paper, distinct):
     backend = ScriptedBackend(seeded=seeded)
-    agent(backend, lambda job, item: 0.1, planner=StubbornPlanner(), budget=3, paper=paper).refine("x")
+    agent(backend, lambda job, item: 0.1, planner=StubbornPlanner(), budget=5, paper=paper).refine("x")
     assert len({job.seed for job in backend.jobs}) == distinct
 
 

@@ -10,9 +10,6 @@ from mira.core.record import Record
 
 BUDGETS = (1, 2, 3, 4, 6, 9, 14, 20, 27)
 
-TUNING_WORLDS = 1_000_000
-"""Policies are tuned on requests from this number up, and reported on those from 0."""
-
 TARGETS = (("mira", 4, "best-of-n", 9), ("mira", 6, "paper", 9), ("mira", 9, "paper", 9), ("mira", 9, "best-of-n", 9))
 
 

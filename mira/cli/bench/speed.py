@@ -1,4 +1,4 @@
-"""`mira bench`."""
+"""`mira bench speed`."""
 
 from typing import Annotated
 
@@ -6,10 +6,7 @@ import typer
 
 from mira.cli.terminal import AsJson, err, out, print_json, warn
 
-app = typer.Typer(no_args_is_help=True, help="Benchmarks.")
 
-
-@app.command()
 def speed(
     only: Annotated[
         list[str] | None, typer.Option(metavar="SECTION", help="notation, signal, loop or listener. May be repeated.")

@@ -1,0 +1,74 @@
+"""`mira bench search`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from mira.cli.terminal import AsJson, err, out, print_json, warn
+
+if TYPE_CHECKING:
+    from mira.bench.search.runner import Simulation
+
+
+def search(
+    requests: Annotated[int, typer.Option(min=2, max=10_000, help="How many simulated requests a regime.")] = 100,
+    budget: Annotated[
+        list[int] | None, typer.Option(min=1, max=200, help="May be repeated.", show_default="1 to 27")
+    ] = None,
+    plot: Annotated[Path | None, typer.Option(metavar="FILE.png", help="Draw score against budget.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Compare search policies at equal budget, on a simulated generator."""
+    from mira.bench.search import plot as plotting
+    from mira.bench.search.arms import ARMS
+    from mira.bench.search.runner import BUDGETS, simulate
+    from mira.core.errors import ConfigError, InputError
+    from mira.core.extras import require_extra
+    from mira.runs.storage import writing
+
+    if plot:
+        require_extra("bench", "matplotlib", needed_by="--plot")
+        if plot.suffix.lower() not in (".png", ".svg", ".pdf") or not plot.parent.is_dir():
+            raise InputError(f"--plot takes a .png, .svg or .pdf file in a folder that exists, not {plot}.")
+    arms = list(ARMS)
+    try:
+        require_extra("bench", "gepa", needed_by="The gepa arm is left out. It")
+    except ConfigError as error:
+        warn(str(error))
+        arms.remove("gepa")
+    with err.status("Simulating") as status:
+        simulation = simulate(
+            range(requests),
+            arms,
+            sorted(set(budget or BUDGETS)),
+            on_point=lambda point: status.update(f"Simulated {point.regime}, {point.arm}, budget {point.budget}"),
+        )
+    if as_json:
+        print_json(simulation.model_dump())
+    else:
+        _show(simulation)
+    if plot:
+        with writing(plot.parent):
+            plotting.plot(simulation, plot)
+
+
+def _show(simulation: "Simulation") -> None:
+    from itertools import groupby
+
+    from mira.cli.report import table
+
+    out.print(f"Simulation, not real music. True adherence x 100 by budget, over {simulation.requests} requests.\n")
+    budgets = dict.fromkeys(str(point.budget) for point in simulation.points)
+    for regime, in_regime in groupby(simulation.points, lambda point: point.regime):
+        scores = table(regime, *budgets)
+        for arm, points in groupby(in_regime, lambda point: point.arm):
+            scores.add_row(arm, *(f"{100 * point.score.mean:.1f}" for point in points))
+        out.print(scores, "")
+    paired = table("Regime", "Paired difference", "Mean", "95% interval")
+    for each in simulation.differences:
+        mean, low, high = (f"{100 * value:+.1f}" for _, value in each.difference)
+        pair = f"{each.arm} at {each.budget} less {each.baseline} at {each.baseline_budget}"
+        paired.add_row(each.regime, pair, mean, f"{low} to {high}")
+    if simulation.differences:
+        out.print(paired)
