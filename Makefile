@@ -1,13 +1,20 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test test-live lint models
 
 demo: .venv/.installed
 	$(BIN)/mira run "a 16-bar jig in D major for flute, 110 BPM"
 
 test: .venv/.installed-dev
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto --ignore tests/live
+
+# The chat client and the llm planner against a real llama.cpp server, which is fetched once and started for the run.
+test-live: .venv/.installed-live
+	$(BIN)/python -m tests.live.serve $(BIN)/pytest -n 4 tests/live
+
+# Without this, the tests of in-process models skip.
+models: .venv/.installed-models
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .
@@ -24,4 +31,13 @@ $(BIN)/python:
 
 .venv/.installed-dev: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	touch $@
+
+.venv/.installed-live: .venv/.installed-dev
+	$(BIN)/python -m pip install --quiet --editable ".[live]"
+	touch $@
+
+.venv/.installed-models: .venv/.installed-dev
+	$(BIN)/python -m pip install --quiet torch==2.13.0
+	$(BIN)/python -m pip install --quiet --editable ".[models]"
 	touch $@
