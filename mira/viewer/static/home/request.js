@@ -1,0 +1,90 @@
+// The form that starts a run.
+
+import { attempt, details, field, html, problemLine } from "../lib/dom.js";
+import { runAddress } from "../lib/routes.js";
+import { rubricEditor } from "./rubric.js";
+
+const EXAMPLE = "A tavern jig in D major for fiddle and harp, 110 BPM, 16 bars, as a seamless loop";
+
+export function requestForm({ source, config }) {
+  const request = html("textarea.request", { rows: 3, required: true, placeholder: EXAMPLE, "aria-label": "Request" });
+  const backend = html("select", config.backends.map(({ name }) => html("option", { selected: name === config.default_backend }, name)));
+  const budget = html("input", { type: "number", required: true, min: 1, max: config.max_budget, value: config.default_budget });
+  const seconds = html("input", { type: "number", min: 1, step: "any", placeholder: "any" });
+  const seed = html("input", { type: "number", min: 0, placeholder: "0" });
+  const instrumental = html("input", { type: "checkbox" });
+  const lyrics = html("textarea", { rows: 5, "aria-label": "Lyrics" });
+  const lyricsHint = html("p.hint", "This backend sings only words that it is given.");
+  const singing = html("div.stack", html("label.check", instrumental, "Instrumental"), details("lyrics", "Lyrics", lyricsHint, lyrics));
+  const about = html("p.hint");
+  const problem = problemLine();
+  const rubric = rubricEditor();
+  const read = html("button", { type: "button", onclick: readRubric }, "Show the rubric");
+  const start = html("button.primary", "Start");
+  let lastOrder = {};
+
+  const chosen = () => config.backends.find(({ name }) => name === backend.value) ?? {};
+
+  function brief() {
+    const { sings } = chosen();
+    return {
+      request: request.value,
+      duration: seconds.value ? seconds.valueAsNumber : undefined,
+      instrumental: Boolean(sings) && instrumental.checked,
+      lyrics: (sings && !instrumental.checked && lyrics.value.trim()) || undefined,
+    };
+  }
+
+  function describeBackend() {
+    const { summary, caveat, sings, needs_lyrics: needsLyrics } = chosen();
+    about.textContent = [summary, caveat].filter(Boolean).join(" ");
+    singing.hidden = !sings;
+    lyricsHint.hidden = !needsLyrics;
+    lyrics.disabled = instrumental.checked;
+  }
+
+  function readRubric() {
+    if (!request.reportValidity()) return;
+    attempt(read, problem, async () => {
+      const asked = brief();
+      rubric.show((await source.rubric(asked)).items, JSON.stringify(asked));
+      onInput();
+    });
+  }
+
+  function onInput() {
+    describeBackend();
+    rubric.compareWith(JSON.stringify(brief()));
+    read.textContent = rubric.element.hidden ? "Show the rubric" : "Read the request again";
+  }
+
+  function submit(event) {
+    event.preventDefault();
+    attempt(start, problem, async () => {
+      const settings = { backend: backend.value, budget: budget.valueAsNumber, seed: Number(seed.value) };
+      const order = { ...brief(), ...settings, rubric: rubric.edited() };
+      // Sending the same order again after a lost answer must not pay for a second run.
+      const body = JSON.stringify(order);
+      if (body !== lastOrder.body) lastOrder = { body, key: crypto.getRandomValues(new Uint32Array(4)).join("-") };
+      location.hash = runAddress((await source.start(order, lastOrder.key)).id);
+    });
+  }
+
+  function onKey(event) {
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) element.requestSubmit();
+  }
+
+  const element = html(
+    "form.card.stack",
+    { onsubmit: submit, oninput: onInput, onkeydown: onKey, "aria-label": "New run" },
+    request,
+    html("div.settings", field("Backend", backend), field("Budget in takes", budget), field("Seconds", seconds), field("Seed", seed)),
+    about,
+    singing,
+    rubric.element,
+    problem,
+    html("div.actions", read, start),
+  );
+  describeBackend();
+  return { element, focus: () => request.focus() };
+}

@@ -1,0 +1,77 @@
+// The list of runs, a page at a time.
+
+import { html, problemLine, redraw } from "../lib/dom.js";
+import { date, isActive, score, statusChip } from "../lib/format.js";
+import { runAddress } from "../lib/routes.js";
+
+const PAGE_SIZE = 25;
+const TYPING_PAUSE_MS = 200;
+const REFRESH_MS = 3000;
+
+// Kept between visits, so that coming back from a run finds the list as it was left.
+const query = { q: "", offset: 0, limit: PAGE_SIZE };
+
+export function runList({ source, signal }) {
+  const search = html("input", { type: "search", value: query.q, placeholder: "Search requests", "aria-label": "Search requests", oninput: onSearch });
+  const list = html("ul.card.run-list");
+  const pager = html("div.pager");
+  const problem = problemLine();
+  let timer;
+  let latest = 0;
+
+  function loadAfter(ms) {
+    clearTimeout(timer);
+    timer = setTimeout(load, ms);
+  }
+
+  function onSearch() {
+    Object.assign(query, { q: search.value.trim(), offset: 0 });
+    loadAfter(TYPING_PAUSE_MS);
+  }
+
+  async function load() {
+    if (signal.aborted) return;
+    const turn = ++latest;
+    try {
+      const page = await source.runs(query, signal);
+      if (turn === latest) draw(page);
+    } catch (error) {
+      problem.textContent = error.message;
+    }
+  }
+
+  function turnButton(label, offset, possible) {
+    const onclick = () => {
+      if (!possible) return;
+      query.offset = offset;
+      load();
+    };
+    return html("button", { "data-key": label, "aria-disabled": String(!possible), onclick }, label);
+  }
+
+  function draw({ runs, total }) {
+    const { offset } = query;
+    problem.textContent = "";
+    redraw(list, runs.length ? runs.map(row) : html("li.empty", query.q ? "No request matches." : "No runs yet."));
+    redraw(pager, total > PAGE_SIZE && [
+      html("span.hint", { role: "status" }, `${offset + 1}–${offset + runs.length} of ${total.toLocaleString("en")}`),
+      turnButton("Newer", offset - PAGE_SIZE, offset > 0),
+      turnButton("Older", offset + PAGE_SIZE, offset + PAGE_SIZE < total),
+    ]);
+    if (runs.some(isActive)) loadAfter(REFRESH_MS);
+  }
+
+  return { element: html("section.runs", { "aria-label": "Runs" }, html("header", html("h2", "Runs"), search), problem, list, pager), load };
+}
+
+function row(run) {
+  const link = html(
+    "a",
+    { href: runAddress(run.id), "data-key": run.id },
+    html("span.title", { dir: "auto" }, run.request),
+    html("span.hint", `${run.backend} · ${run.takes} of ${run.budget} takes · ${date(run.created)}`),
+    statusChip(run.status),
+    html("span.number", score(run.score)),
+  );
+  return html("li", link);
+}

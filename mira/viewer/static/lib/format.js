@@ -1,0 +1,34 @@
+// Numbers and states in words.
+
+import { html } from "./dom.js";
+
+const STATUS = {
+  queued: "Queued",
+  running: "Running",
+  passed: "Passed",
+  unmet: "Some items unmet",
+  failed: "Failed",
+  cancelled: "Cancelled",
+};
+
+export const isActive = (run) => run.status === "queued" || run.status === "running";
+
+export const statusChip = (status) => html("span.status", { "data-status": status }, STATUS[status] ?? status);
+
+export const score = (value) => value?.toFixed(2) ?? "–";
+
+export const signed = (value) => `${value < 0 ? "−" : "+"}${Math.abs(value).toFixed(2)}`;
+
+export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+
+export const clock = (seconds) => `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
+
+export function duration(seconds) {
+  if (seconds < 59.95) return `${seconds.toFixed(1)} s`;
+  const whole = Math.round(seconds);
+  return `${Math.floor(whole / 60)} min ${whole % 60} s`;
+}
+
+const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+export const date = (epochSeconds) => DATE.format(epochSeconds * 1000);

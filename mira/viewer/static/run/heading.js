@@ -1,0 +1,49 @@
+// The request, where the run stands, and the buttons that stop it or set it going again.
+
+import { attempt, details, html, problemLine, redraw } from "../lib/dom.js";
+import { date, isActive, statusChip } from "../lib/format.js";
+
+const LONG_REQUEST_CHARACTERS = 220;
+
+export function heading({ source, config, runId, refresh }) {
+  const standing = html("span.standing", { role: "status" });
+  const body = html("div.stack");
+  const [problem, connection] = [problemLine(), problemLine()];
+  const cancel = html("button", { onclick: () => act(cancel, source.cancel) }, "Cancel");
+  const resume = html("button", { onclick: () => act(resume, source.resume) }, "Resume");
+
+  function act(button, command) {
+    attempt(button, problem, async () => {
+      await command(runId, {});
+      // A run stops only once the takes under way are safe.
+      if (button === cancel) cancel.textContent = "Stopping…";
+      await refresh();
+    });
+  }
+
+  function draw(run) {
+    document.title = `${run.request.slice(0, 60)} · mira`;
+    cancel.hidden = config.read_only || !isActive(run);
+    resume.hidden = config.read_only || isActive(run) || !run.error;
+    if (cancel.hidden) cancel.textContent = "Cancel";
+    const spent = `${run.takes.length} of ${run.budget} takes`;
+    redraw(standing, statusChip(run.status), html("span.hint", [spent, run.parts.backend, date(run.created)].join(" · ")));
+    const isLong = run.request.length > LONG_REQUEST_CHARACTERS;
+    redraw(
+      body,
+      html("h1", { dir: "auto" }, isLong ? `${run.request.slice(0, LONG_REQUEST_CHARACTERS)}…` : run.request),
+      isLong && details("request", "The whole request", html("p.prose", run.request)),
+      run.notes.map((note) => html("p.note", html("span.hint", "Your note "), note)),
+      run.lyrics && details("lyrics", "Lyrics", html("p.prose", run.lyrics)),
+      run.error && run.status !== "cancelled" && html("p.problem", run.error),
+      run.warnings.length > 0 && html("ul.warnings", { "aria-label": "Warnings" }, run.warnings.map((text) => html("li", text))),
+      isActive(run) && !run.takes.length && html("p.waiting", run.status === "queued" ? "Waiting for a worker…" : "Reading the request…"),
+    );
+  }
+
+  return {
+    element: html("header.heading", html("div.line", standing, cancel, resume), body, problem, connection),
+    draw,
+    showProblem: (message) => (connection.textContent = message),
+  };
+}

@@ -1,0 +1,59 @@
+// Every item against every take.
+
+import { card, html, redraw, reveal } from "../lib/dom.js";
+import { score } from "../lib/format.js";
+import { markChosen, walker } from "./choices.js";
+import { mark, markLegend, outcomeWord } from "./marks.js";
+
+const SOURCES = { stated: "You asked for", implied: "Implied", craft: "Sound quality" };
+
+export function heatMapCard({ choose }) {
+  const table = html("table", { onclick: onClick, onkeydown: walker(moves, choose) });
+  const scroller = html("div.scroller", table);
+  let ids = [];
+  let shownId;
+
+  function moves(id) {
+    const place = ids.indexOf(id);
+    return { ArrowLeft: ids[place - 1], ArrowRight: ids[place + 1], Home: ids[0], End: ids.at(-1) };
+  }
+
+  function onClick(event) {
+    const cell = event.target.closest("td, th");
+    if (cell) choose(ids[cell.cellIndex - 1]);
+  }
+
+  function draw(run) {
+    ids = run.takes.map((take) => take.id);
+    const heading = (id) => html("th", { scope: "col" }, html("button", { "data-key": id, "data-take": id, "data-best": id === run.best }, id));
+    const groups = Object.entries(SOURCES).map(([source, title]) => {
+      const items = run.rubric.items.filter((item) => item.source === source);
+      return items.length > 0 && html("tbody", html("tr.group", html("th", { scope: "rowgroup" }, title)), items.map((item) => row(run, item)));
+    });
+    redraw(
+      table,
+      html("colgroup", html("col"), ids.map(() => html("col"))),
+      html("thead", html("tr", html("th", { scope: "col", "aria-label": "Item" }), ids.map(heading))),
+      groups,
+      html("tfoot", html("tr", html("th", { scope: "row" }, "Score"), run.takes.map((take) => html("td", score(take.score))))),
+    );
+  }
+
+  function select(_run, take) {
+    const button = markChosen(table, take.id);
+    table.querySelectorAll("col").forEach((column, place) => column.classList.toggle("chosen", ids[place - 1] === take.id));
+    if (take.id !== shownId) reveal(scroller, button, table.rows[0].cells[0].offsetWidth);
+    shownId = take.id;
+  }
+
+  return { element: card("heat-map", "Items by take", markLegend(), scroller), draw, select };
+}
+
+function row(run, item) {
+  const cell = (take) => {
+    const verdict = take.verdicts[item.id];
+    const found = verdict?.score == null ? outcomeWord(verdict) : `${outcomeWord(verdict)}, ${score(verdict.score)}`;
+    return html("td", { title: `${take.id}: ${found}${verdict ? `. ${verdict.evidence}` : ""}` }, mark(verdict));
+  };
+  return html("tr", html("th", { scope: "row", title: item.text }, html("span", item.text)), run.takes.map(cell));
+}

@@ -1,0 +1,43 @@
+// Questions about a trace that several parts of the page ask.
+
+export const takeById = (run, id) => run.takes.find((take) => take.id === id);
+
+export const itemText = (run, id) => run.rubric.items.find((item) => item.id === id)?.text ?? id;
+
+/** The ids of a take and of all that it descends from. */
+export function lineage(run, id) {
+  const ids = new Set();
+  for (let take = takeById(run, id); take && !ids.has(take.id); take = takeById(run, take.parent)) ids.add(take.id);
+  return ids;
+}
+
+/** "passed", "failed", "unchecked", or "absent" where the take has not been judged on the item. */
+export function outcome(verdict) {
+  if (!verdict) return "absent";
+  if (verdict.passed === null) return "unchecked";
+  return verdict.passed ? "passed" : "failed";
+}
+
+export function tally(verdicts) {
+  const counts = { passed: 0, failed: 0, unchecked: 0 };
+  for (const verdict of Object.values(verdicts)) counts[outcome(verdict)]++;
+  return counts;
+}
+
+/** Why a take has no verdicts to show, in a word. Null if it has. */
+export function hindrance(take) {
+  if (take.error) return "failed";
+  if (Object.keys(take.verdicts).length) return null;
+  return Object.keys(take.files).length ? "judging" : "generating";
+}
+
+/** The items whose verdict differs from the parent's by more than the verifiers' noise. */
+export function changes(run, take) {
+  const parent = takeById(run, take.parent);
+  return run.rubric.items.flatMap((item) => {
+    const [before, after] = [parent?.verdicts[item.id], take.verdicts[item.id]];
+    if (before?.score == null || after?.score == null) return [];
+    const by = after.score - before.score;
+    return Math.abs(by) > run.tolerance || before.passed !== after.passed ? [{ item, before, after, by }] : [];
+  });
+}

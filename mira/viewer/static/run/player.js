@@ -1,0 +1,65 @@
+// The chosen take, to hear and to keep. A small copy of its button stays in the top bar.
+
+import { Deck } from "../audio/deck.js";
+import { html, problemLine, redraw } from "../lib/dom.js";
+import { clock } from "../lib/format.js";
+import { icon } from "../lib/icons.js";
+import { downloads } from "./downloads.js";
+import { lanes } from "./lanes.js";
+import { verdictSummary } from "./verdict.js";
+
+export function playerCard(context) {
+  const deck = new Deck(drawTransport);
+  const problem = problemLine();
+  const waves = lanes(context, deck, problem);
+  const commands = {
+    play: () => (deck.playing || waves.heardName()) && deck.toggle(),
+    loop: () => deck.toggleLoop(),
+    compare: waves.compare,
+  };
+  const [play, smallPlay] = [html("button.play", { onclick: commands.play }), html("button.play", { onclick: commands.play })];
+  const [time, smallTime] = [html("span.time"), html("span.time")];
+  const loop = html("button.quiet", { onclick: commands.loop }, icon("loop"), "Loop");
+  const [summary, files, silent] = [html("div.verdict"), html("div.downloads"), html("p.hint.silent")];
+  const transport = html("div.line", time, loop);
+  const toolbar = html("div.toolbar", { hidden: true }, smallTime, smallPlay);
+  const element = html("section.card.player", { "aria-label": "Player" }, html("div.top", play, summary), waves.element, silent, problem, html("div.bottom", transport, files));
+  let frame;
+
+  function drawTransport() {
+    for (const button of [play, smallPlay]) {
+      redraw(button, icon(deck.playing ? "pause" : "play"));
+      button.ariaLabel = deck.playing ? "Pause" : "Play";
+      button.ariaDisabled = String(!deck.playing && !waves.heardName());
+    }
+    loop.ariaPressed = String(deck.loop);
+    transport.hidden = !waves.heardName();
+    drawTime();
+  }
+
+  function drawTime() {
+    time.textContent = `${clock(deck.position)} / ${clock(deck.duration)}`;
+    smallTime.textContent = `${waves.heardName() ?? ""} · ${clock(deck.position)}`;
+    waves.showPosition(deck.position);
+    cancelAnimationFrame(frame);
+    if (deck.playing) frame = requestAnimationFrame(drawTime);
+  }
+
+  function select(run, take) {
+    redraw(summary, verdictSummary(run, take, context.choose));
+    redraw(files, downloads(context, run, take, problem));
+    waves.show(run, take);
+    silent.hidden = Boolean(take.files.audio) || take.score === null;
+    silent.textContent = context.config.exported ? "This take's audio is not in the export." : "This take has no audio.";
+    drawTransport();
+  }
+
+  const sighting = new IntersectionObserver((entries) => (toolbar.hidden = entries.at(-1).isIntersecting || !waves.heardName()));
+  sighting.observe(play);
+  context.signal.addEventListener("abort", () => {
+    sighting.disconnect();
+    deck.close();
+  });
+
+  return { element, toolbar, select, commands, isPlaying: () => deck.playing };
+}

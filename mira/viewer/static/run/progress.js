@@ -1,0 +1,44 @@
+// The best score against the budget spent.
+
+import { card, html, redraw, svg } from "../lib/dom.js";
+import { count, score } from "../lib/format.js";
+
+const SIZE = { width: 400, height: 190 };
+const PLOT = { left: 34, right: 388, top: 10, bottom: 164 };
+
+export function progressCard() {
+  const body = html("div");
+  const legend = html("p.legend", html("span", html("i.winning-path"), "best so far"), html("span", html("i.dot"), "a take"));
+  const element = card("progress", "Score against budget", legend, body);
+
+  function draw(run) {
+    const scores = new Map(run.takes.map((take) => [take.id, take.score]));
+    const points = run.takes.map((take, place) => ({ spent: place + 1, own: take.score, best: scores.get(take.leader) ?? null }));
+    element.hidden = points.every((point) => point.best === null);
+    if (!element.hidden) redraw(body, chart(points, Math.max(run.budget, points.length)));
+  }
+
+  return { element, draw };
+}
+
+function chart(points, budget) {
+  const [scored, led] = [points.filter(({ own }) => own !== null), points.filter(({ best }) => best !== null)];
+  const floor = Math.min(0.8, Math.floor(Math.min(...scored.map(({ own }) => own)) * 5) / 5);
+  const x = (spent) => PLOT.left + (spent / budget) * (PLOT.right - PLOT.left);
+  const y = (value) => PLOT.bottom - ((value - floor) / (1 - floor)) * (PLOT.bottom - PLOT.top);
+  const level = (value) => [
+    svg("path.grid", { d: `M${PLOT.left} ${y(value)}H${PLOT.right}` }),
+    svg("text", { x: PLOT.left - 6, y: y(value) + 4, "text-anchor": "end" }, score(value)),
+  ];
+  const steps = led.map(({ spent, best }, place) => (place ? `H${x(spent)}V${y(best)}` : `M${x(spent)} ${y(best)}`));
+  const label = `The best score went from ${score(led[0].best)} to ${score(led.at(-1).best)} in ${count(points.length, "take")}.`;
+  return svg(
+    "svg.chart",
+    { viewBox: `0 0 ${SIZE.width} ${SIZE.height}`, role: "img", "aria-label": label },
+    [floor, (floor + 1) / 2, 1].map(level),
+    svg("text", { x: PLOT.left, y: SIZE.height - 6 }, "0"),
+    svg("text", { x: PLOT.right, y: SIZE.height - 6, "text-anchor": "end" }, count(budget, "take")),
+    svg("path.best", { d: steps.join("") }),
+    scored.map(({ spent, own }) => svg("circle", { cx: x(spent), cy: y(own), r: budget > 50 ? 1.5 : 3 })),
+  );
+}
