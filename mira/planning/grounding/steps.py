@@ -1,0 +1,65 @@
+"""Grounding one brief, from routing to the addendum."""
+
+from dataclasses import dataclass
+
+from mira.core.desk import Desk
+from mira.core.evidence import Card
+from mira.core.planner import Brief
+from mira.core.settings import Settings
+from mira.llm.chat import Chat
+from mira.llm.errors import UnusableReply
+from mira.planning.grounding.calls import Call, Listen, LookUp
+from mira.planning.grounding.fusion import fuse
+from mira.planning.grounding.gate import Gate
+from mira.planning.grounding.names import distinctive
+from mira.planning.grounding.routing import is_specific, route, within_budget
+from mira.planning.grounding.tools import Tools
+from mira.planning.reference import measured
+from mira.planning.rubrics import stated_items
+from mira.prompts import Prompts
+
+
+@dataclass(frozen=True, kw_only=True)
+class Grounding:
+    cards: tuple[Card, ...] = ()
+    """Every card, admitted or not."""
+    names: tuple[str, ...] = ()
+    """The artists and works that were looked up, as the request and the services spell them."""
+
+    @property
+    def addendum(self) -> str:
+        """The admitted claims, and nothing else."""
+        return "; ".join(card.claim for card in self.cards if card.rejected is None)
+
+
+def ground(brief: Brief, chat: Chat, desk: Desk, settings: Settings) -> Grounding:
+    """Gather evidence on what a brief leaves unsaid. A step that fails is noted at the desk, and the rest go on.
+
+    Raises:
+        InputError: the request or the reference cannot be used. No model or tool has been asked yet.
+        ChatUnavailable: the model will answer nothing until the user acts.
+    """
+    if not brief.tools:
+        return Grounding()
+    stated = stated_items(brief)
+    heard = measured(brief.reference) if brief.reference else ()
+    chat, prompts = chat.at(desk), Prompts(settings.prompts)
+
+    wanted: list[Call] = [Listen()] if brief.reference else []
+    if not is_specific(brief.request):
+        try:
+            wanted += route(brief, chat, prompts, desk)
+        except UnusableReply as error:
+            desk.warn(f"Names and scenes were not looked up, because tool routing failed: {error}.")
+    tools = Tools(brief.reference, chat, prompts, desk, settings)
+    findings = [finding for call in within_budget(wanted, desk) if (finding := tools.answer(call))]
+
+    asked = [name for call in wanted if isinstance(call, LookUp) for name in (call.name, call.artist)]
+    names = distinctive([*asked, *(name for finding in findings for name in finding.names)])
+    try:
+        proposals = fuse(brief.request, findings, chat, prompts) if findings else []
+    except UnusableReply as error:
+        desk.warn(f"The tools' answers were not used, because evidence fusion failed: {error}.")
+        proposals = []
+    gate = Gate(request=brief.request, stated=stated, findings=findings, names=names, measured=heard)
+    return Grounding(cards=gate.judge(proposals), names=names)
