@@ -26,11 +26,13 @@ def deaf_url():
 
 @pytest.fixture(autouse=True)
 def clean_settings(monkeypatch, tmp_path, deaf_url):
-    """No test sees the developer's variables, keys, servers or mira.toml, or writes into the checkout."""
+    """No test sees the developer's variables, keys, servers, cache or mira.toml, or writes into the checkout."""
     for name in list(os.environ):
         if name.startswith("MIRA_") or name.endswith("_API_KEY"):
             monkeypatch.delenv(name)
-    monkeypatch.setenv("MIRA_ACE_STEP_URL", deaf_url)
+    for service in ("ACE_STEP", "MUSICBRAINZ", "WIKIPEDIA"):
+        monkeypatch.setenv(f"MIRA_{service}_URL", deaf_url)
+    monkeypatch.setenv("MIRA_CACHE", str(tmp_path / "cache"))
     monkeypatch.chdir(tmp_path)
 
 

@@ -7,16 +7,13 @@ from mira.llm.chat import Chat
 
 
 @pytest.fixture(autouse=True)
-def _live_server(clean_settings, monkeypatch, tmp_path, deaf_url):
+def _live_server(clean_settings, monkeypatch):
     if "LIVE_CHAT_URL" not in os.environ:
         pytest.skip("`make test-live` starts the server that this needs")
     monkeypatch.setenv("MIRA_PLANNER_URL", os.environ["LIVE_CHAT_URL"])
     monkeypatch.setenv("MIRA_PLANNER_API_KEY", os.environ["LIVE_CHAT_KEY"])
     monkeypatch.setenv("MIRA_PLANNER_MODEL", "smollm2")
     monkeypatch.setenv("MIRA_PLANNER_TIMEOUT_S", "600")
-    monkeypatch.setenv("MIRA_MUSICBRAINZ_URL", deaf_url)
-    monkeypatch.setenv("MIRA_WIKIPEDIA_URL", deaf_url)
-    monkeypatch.setenv("MIRA_CACHE", str(tmp_path / "cache"))
 
 
 @pytest.fixture
