@@ -1,0 +1,1 @@
+"""The `abc-llm` backend: a chat model writes the score."""
