@@ -43,9 +43,7 @@ class Composer:
         from mira.music import audio
         from mira.music.midi import to_midi
 
-        score = compose(job.prompt, job.controls, job.seed)
-        for warning in _warnings(job, score):
-            job.warn(warning)
+        score = _composed(job)
         try:
             midi = to_midi(score)
         except InputError as error:
@@ -56,6 +54,12 @@ class Composer:
         files["midi"].write_bytes(midi)
         audio.write(clip, files["audio"])
         return files
+
+    def write_score(self, job: Job) -> Mapping[str, Path]:
+        """The same take as `generate` gives, without its MIDI and audio."""
+        path = job.folder / "take.abc"
+        path.write_bytes(abc.write(_composed(job)).encode())
+        return {"abc": path}
 
     def _record(self, midi: bytes, seconds: float, controls: Controls) -> "Clip":
         from mira.music import audio, synth
@@ -76,6 +80,13 @@ class Composer:
         if not (controls.duration or controls.loop):
             clip = _without_silent_tail(clip)
         return audio.normalise(clip, controls.loudness.lufs if controls.loudness else None)
+
+
+def _composed(job: Job) -> Score:
+    score = compose(job.prompt, job.controls, job.seed)
+    for warning in _warnings(job, score):
+        job.warn(warning)
+    return score
 
 
 def _warnings(job: Job, score: Score) -> Iterator[str]:

@@ -1,0 +1,1 @@
+"""A reconstruction of MusicConstraintBench (arXiv 2609.23665)."""
