@@ -23,7 +23,7 @@ def web_url(text: str) -> httpx.URL | None:
 
 def client_for(url: httpx.URL) -> httpx.Client:
     # A proxy's loopback is not this machine's.
-    return httpx.Client(verify=_certificates(), trust_env=not _is_this_machine(url.host))
+    return httpx.Client(verify=_certificates(), trust_env=not is_this_machine(url.host))
 
 
 @cache
@@ -32,7 +32,7 @@ def _certificates() -> ssl.SSLContext:
     return httpx.create_ssl_context()
 
 
-def _is_this_machine(host: str) -> bool:
+def is_this_machine(host: str) -> bool:
     try:
         address = ipaddress.ip_address(host)
     except ValueError:

@@ -119,6 +119,8 @@ class Chat:
         calls = tuple(call for call in reply.calls if call.name in offered)
         if not calls and (reply.calls or reply.garbled_calls):
             raise UnusableReply("the tool calls are garbled, or name no tool on offer")
+        if not calls and reply.cut_off:
+            raise UnusableReply(f"the reply was cut off at {max_tokens} tokens, before any call")
         return calls
 
     def _ask(self, purpose: str, scope: str, messages: Sequence[Message], options: Mapping[str, Any]) -> Reply:

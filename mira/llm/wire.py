@@ -11,6 +11,7 @@ from tenacity import RetryCallState, Retrying, retry_if_exception_type
 from mira.llm.endpoint import Endpoint
 from mira.llm.errors import ChatUnavailable, UnusableReply
 from mira.llm.replies import Completion
+from mira.net import ENVIRONMENT_ERRORS, is_this_machine
 
 if TYPE_CHECKING:
     from openai import APIStatusError, OpenAI
@@ -84,14 +85,24 @@ class Wire:
 
     @cached_property
     def _client(self) -> "OpenAI":
-        from openai import OpenAI, Timeout
+        from openai import DefaultHttpxClient, OpenAI, Timeout
 
+        try:
+            # A proxy's loopback is not this machine's.
+            http = DefaultHttpxClient(trust_env=not is_this_machine(self.endpoint.host))
+        except ENVIRONMENT_ERRORS:
+            # The error is not shown, since a proxy's address may hold a password.
+            raise ChatUnavailable(
+                f"{self.endpoint.url} cannot be reached with these proxy or certificate variables. "
+                "Check HTTPS_PROXY, ALL_PROXY and SSL_CERT_FILE."
+            ) from None
         # Given no key, the library would send OPENAI_API_KEY to whichever server this is.
         client = OpenAI(
             base_url=self.endpoint.url,
             api_key=self.endpoint.key or "none",
             timeout=Timeout(self.endpoint.timeout_s, connect=min(self.endpoint.timeout_s, 10)),
             max_retries=0,
+            http_client=http,
         )
         if self.endpoint.host != "api.openai.com":
             client.organization = client.project = None

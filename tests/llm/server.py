@@ -25,6 +25,18 @@ class Raw:
     status: int = 200
     headers: dict = field(default_factory=dict)
 
+    def send(self, handler):
+        payload = self.body.encode()
+        try:
+            handler.send_response(self.status)
+            for name, value in {"Content-Type": "application/json", **self.headers}.items():
+                handler.send_header(name, value)
+            handler.send_header("Content-Length", str(len(payload)))
+            handler.end_headers()
+            handler.wfile.write(payload)
+        except ConnectionError:
+            pass  # The client has timed out.
+
 
 @dataclass
 class Request:
@@ -104,17 +116,7 @@ class ChatServer:
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        raw = self.server.answer(Request(self.path, {k.lower(): v for k, v in self.headers.items()}, body))
-        payload = raw.body.encode()
-        try:
-            self.send_response(raw.status)
-            for name, value in {"Content-Type": "application/json", **raw.headers}.items():
-                self.send_header(name, value)
-            self.send_header("Content-Length", str(len(payload)))
-            self.end_headers()
-            self.wfile.write(payload)
-        except ConnectionError:
-            pass  # The client has timed out.
+        self.server.answer(Request(self.path, {k.lower(): v for k, v in self.headers.items()}, body)).send(self)
 
     def log_message(self, *arguments):
         pass

@@ -208,3 +208,10 @@ def test_calls_in_flight_are_limited_across_desks():
 def test_the_openai_package_waits_for_the_first_question():
     code = "import sys, mira.llm.chat; sys.exit('openai' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_a_server_on_this_machine_is_reached_without_the_proxy(monkeypatch, deaf_url):
+    monkeypatch.setenv("http_proxy", deaf_url)
+    monkeypatch.setenv("no_proxy", "")
+    with ChatServer("Hello") as server:
+        assert server.chat().text("test", [user("Hi")]) == "Hello"
