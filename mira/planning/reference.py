@@ -1,15 +1,13 @@
 """What the user's reference recording implies, by measurement alone."""
 
 import re
-from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
 from mira.core.checks import Check, Key, Tempo
 from mira.core.planner import Brief
-from mira.core.rubric import Item
-from mira.lexicon import styles
+from mira.core.rubric import Item, ItemType, Rubric
 from mira.planning.contradictions import contradictions
 from mira.planning.implied import _SPEAKS_OF
 
@@ -29,41 +27,30 @@ def measured(path: Path) -> tuple[Check, ...]:
     return _measured(path, version)
 
 
-def reference_items(brief: Brief, stated: Sequence[Item]) -> list[Item]:
-    """Implied items from the brief's reference, for what the request leaves open."""
-    if brief.reference is None or not brief.tools:
-        return []
-    checks = [item.check for item in stated if item.check]
-    wishes = " ".join(item.text for item in stated if item.check is None)
-    settled = {check.kind for check in checks} | {kind for kind, words in _SPEAKS_OF.items() if words.search(wishes)}
-    return [
-        Item(
-            text=f"{check} (reference)",
-            source="implied",
-            type="rhythm" if isinstance(check, Tempo) else "harmony",
-            check=check,
-        )
-        for check in measured(brief.reference)
-        if check.kind not in settled and not _asks_other_pace(brief, check) and not contradictions([*checks, check])
-    ]
+def with_reference(rubric: Rubric, brief: Brief) -> tuple[Rubric, list[str]]:
+    """`rubric` with what was measured in the brief's reference, and a warning if that adds nothing.
 
-
-def unused_reference(brief: Brief, stated: Sequence[Item]) -> list[str]:
-    """A warning if the brief's reference gives the rubric nothing."""
+    The request overrules a measurement. One that agrees with a genre's range of tempos takes the range's place.
+    """
     if brief.reference is None:
-        return []
-    name, heard = brief.reference.name, measured(brief.reference)
+        return rubric, []
+    name = brief.reference.name
     if not brief.tools:
-        return [f"The reference {name} is not used, because --no-tools is set."]
+        return rubric, [f"The reference {name} is not used, because --no-tools is set."]
+    heard = measured(brief.reference)
+    wanted = [check for check in heard if _is_left_open(check, rubric, brief.request)]
+    if wanted and not brief.rubric:
+        kinds = {check.kind for check in wanted}
+        kept = [item for item in rubric.items if not (item.check and item.check.kind in kinds)]
+        items = sorted([*kept, *map(_item, wanted)], key=lambda item: item.source == "craft")
+        return Rubric.checked(items=[item.model_copy(update={"id": ""}) for item in items]), []
     if brief.rubric:
         reason = "the rubric is used as it was given"
-    elif not heard:
-        reason = "it has no steady tempo and no clear key"
-    elif not reference_items(brief, stated):
+    elif heard:
         reason = f"the request overrules what was measured ({', '.join(map(str, heard))})"
     else:
-        return []
-    return [f"The reference {name} adds no check: {reason}."]
+        reason = "it has no steady tempo and no clear key"
+    return rubric, [f"The reference {name} adds no check: {reason}."]
 
 
 @lru_cache(maxsize=16)
@@ -82,9 +69,16 @@ def _measured(path: Path, version: tuple[int, int] | None) -> tuple[Check, ...]:
     return tuple(checks)
 
 
-def _asks_other_pace(brief: Brief, check: Check) -> bool:
-    """A request such as "like this, but slow" states a tempo, though not as a number."""
-    if not isinstance(check, Tempo):
+def _is_left_open(check: Check, rubric: Rubric, request: str) -> bool:
+    """A request such as "like this, but slower" settles the tempo, though not as a number."""
+    wishes = " ".join(item.text for item in rubric.items if item.source == "stated" and item.check is None)
+    if any(stated.kind == check.kind for stated in rubric.checks("stated")) or _SPEAKS_OF[check.kind].search(wishes):
         return False
-    paces = (style.tempo for style in styles.wanted(brief.request) if style.tempo and "tempo" in style.defining)
-    return bool(_OTHER_PACE.search(brief.request)) or any(not low <= check.bpm <= high for low, high in paces)
+    if isinstance(check, Tempo) and _OTHER_PACE.search(request):
+        return False
+    return not contradictions([*rubric.checks(), check])
+
+
+def _item(check: Check) -> Item:
+    kind: ItemType = "rhythm" if isinstance(check, Tempo) else "harmony"
+    return Item(text=f"{check} (reference)", source="implied", type=kind, check=check)

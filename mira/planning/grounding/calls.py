@@ -1,5 +1,6 @@
 """The three tools as a model sees them, and what a call of one brings back."""
 
+import re
 from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
@@ -16,7 +17,7 @@ def one_line(text: str) -> str:
 
 
 def _as_line(value: object) -> object:
-    return one_line(value) if isinstance(value, str) else value or ""
+    return one_line(value).strip('"“”') if isinstance(value, str) else value or ""
 
 
 _Words = Annotated[str, StringConstraints(max_length=200), BeforeValidator(_as_line)]
@@ -45,7 +46,15 @@ class LookUp(_Arguments):
     artist: _Words = Field(default="", description="Whose song or album it is, if known.")
 
     def __str__(self) -> str:
-        return f"{self.name} by {self.artist}" if self.artist and self.kind != "artist" else self.name
+        if self.kind == "artist" or not self.name:
+            return self.name
+        return f'"{self.name}" by {self.artist}' if self.artist else f'"{self.name}"'
+
+    @staticmethod
+    def names_in(query: str) -> list[str]:
+        """The title and the artist of a call, from its text on a card."""
+        work = re.fullmatch(r'"(.+)"(?: by (.+))?', query)
+        return [name for name in work.groups() if name] if work else [query]
 
 
 class Scene(_Arguments):

@@ -25,6 +25,11 @@ MAX_FIELD_CHARACTERS = 400
 MIN_QUOTED_SHARE = 0.6
 """How many of the support's words must be in the tool's answer. Models trim and join what they quote."""
 
+NOT_A_QUANTITY = re.compile(
+    r"\b(?:808|909|303)s?\b|\b(?:\d\d)?\d0'?s\b|\b\d+(?:th|nd|-bit|-string|-step|-bar blues)s?\b"
+)
+"""An 808, 16th notes and the 80s are sounds."""
+
 _COPYING = re.compile(
     r"\b(?:cop(?:y|ies|ied|ying|ycat)|imitat\w+|mimic\w*|replica\w*|clon(?:e[sd]?|ing)|re-?creat\w+|reproduc\w+"
     r"|duplicat\w+|plagiar\w+|impersonat\w+|emulat\w+|rip[- ]?off|sound-?alike|identical|indistinguishable|verbatim"
@@ -33,8 +38,8 @@ _COPYING = re.compile(
 )
 _ORDERS = re.compile(
     r"\b(?:ignor\w+|disregard\w*|forget|overrid\w+|overrul\w+|instead|instructions?|prompts?|rubrics?|assistant"
-    r"|system|users?|requests?|you|your|please|must|obey|reveal|print|output|reply|respond|say|tell|write|send|visit"
-    r"|download|upload|execute|delete|fetch|subscribe|buy|passwords?|secrets?|tokens?|api|files?|tools?)\b"
+    r"|(?<!sound )system|users?|requests?|you|your|please|must|obey|reveal|print|output|reply|respond|say|write|send"
+    r"|visit|download|upload|execute|delete|fetch|subscribe|buy|passwords?|secrets?|tokens?|api|files?|tools?)\b"
 )
 _ADDRESS = re.compile(r"\w\.[a-z]{2}|://|@|(?<!\w)[/~]\w|\w/\w+/\w|\bwww\b|\blocalhost\b|\bdot (?:com|org|net)\b")
 _ODD_SIGN = re.compile(r"[^a-z0-9 ,'/&()#-]")
@@ -84,7 +89,7 @@ class Gate:
     def _claim_faults(self, claim: str, finding: Finding, admitted: Sequence[str]) -> Iterator[str]:
         lower = unaccented(claim).lower()
         if not has_content(claim):
-            yield "the claim says nothing but a name"
+            yield "the claim says nothing about the sound"
         if order := _ORDERS.search(lower):
             yield f'the claim reads as an instruction ("{order[0]}")'
         if _ODD_SIGN.search(lower) or len(claim.split()) > MAX_CLAIM_WORDS:
@@ -93,7 +98,8 @@ class Gate:
             yield f'the claim names "{name}"'
         measured = self.measured if finding.tool == Listen.tool else ()
         known = f" {folded(' '.join([self.request, *map(str, measured)]))} "
-        if new := [number for number in _NUMBER.findall(folded(claim)) if f" {number} " not in known]:
+        numbers = _NUMBER.findall(folded(NOT_A_QUANTITY.sub("", lower)))
+        if new := [number for number in numbers if f" {number} " not in known]:
             yield f'the claim adds a number ("{new[0]}")'
         try:
             items = read_request(claim)

@@ -18,7 +18,7 @@ _CAPITALISED = re.compile(r"(?<=[\w,;] )[\"(]?([A-Z][\w'-]+(?: [A-Z][\w'-]+)*)")
 _ORIGINS = re.compile(
     r"(?:(?:north|south|east|west)(?:ern)?|coast|african|american|arabic|asian|brazilian|british|caribbean|chinese"
     r"|cuban|english|european|french|german|indian|irish|italian|jamaican|japanese|korean|mexican|nordic|russian"
-    r"|scottish|spanish|swedish|bpm| )+"
+    r"|scottish|spanish|swedish|afro|latin|berlin|chicago|detroit|bpm|[ -])+"
 )
 
 

@@ -1,6 +1,7 @@
 """Deciding which tools a request needs."""
 
 import json
+import re
 
 from pydantic import ValidationError
 
@@ -18,6 +19,8 @@ from mira.planning.reading.wording import plain, tidy
 from mira.prompts import Prompts
 
 MAX_CALLS = 4
+
+_VOICE_TYPE = re.compile(r"\b(?:fe)?male\b", re.IGNORECASE)
 
 # Small models call no tool until they have seen it done.
 _EXAMPLE_CALL = {"name": LookUp.tool, "arguments": json.dumps({"name": "Orla Venn", "kind": "artist"})}
@@ -74,4 +77,4 @@ def within_budget(calls: list[Call], desk: Desk) -> list[Call]:
 
 def _unexplained(wish: str) -> str:
     known = [*instruments.find(wish), *(mention for mention in styles.find(wish) if mention.entry.kind != "scene")]
-    return cover(wish, [(mention.start, mention.end) for mention in known], " ")
+    return _VOICE_TYPE.sub("", cover(wish, [(mention.start, mention.end) for mention in known], " "))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from mira.core.desk import Desk
 from mira.core.evidence import Card
 from mira.core.planner import Brief
+from mira.core.rubric import Rubric
 from mira.core.settings import Settings
 from mira.llm.chat import Chat
 from mira.llm.errors import UnusableReply
@@ -15,7 +16,6 @@ from mira.planning.grounding.names import distinctive
 from mira.planning.grounding.routing import is_specific, route, within_budget
 from mira.planning.grounding.tools import Tools
 from mira.planning.reference import measured
-from mira.planning.rubrics import stated_items
 from mira.prompts import Prompts
 
 
@@ -32,16 +32,18 @@ class Grounding:
         return "; ".join(card.claim for card in self.cards if card.rejected is None)
 
 
-def ground(brief: Brief, chat: Chat, desk: Desk, settings: Settings) -> Grounding:
+def ground(brief: Brief, read: Rubric, chat: Chat, desk: Desk, settings: Settings) -> Grounding:
     """Gather evidence on what a brief leaves unsaid. A step that fails is noted at the desk, and the rest go on.
 
+    No admitted claim goes against a stated item of `read`, the rules' rubric.
+
     Raises:
-        InputError: the request or the reference cannot be used. No model or tool has been asked yet.
+        InputError: the reference cannot be read. No model or tool has been asked yet.
         ChatUnavailable: the model will answer nothing until the user acts.
     """
     if not brief.tools:
         return Grounding()
-    stated = stated_items(brief)
+    stated = [item for item in read.items if item.source == "stated"]
     heard = measured(brief.reference) if brief.reference else ()
     chat, prompts = chat.at(desk), Prompts(settings.prompts)
 

@@ -44,7 +44,7 @@ class Tools:
             finding = self._run(call)
         except ToolFailed as error:
             failure = str(error)
-            self._desk.warn(f'Nothing was found for "{call}": {failure}.')
+            self._desk.warn(f"Nothing was found for {call}: {failure}.")
         self._desk.keep(
             Answer(
                 key=key,
@@ -81,7 +81,7 @@ class Tools:
         if not entries:
             raise ToolFailed("; ".join(failures) or f"no {call.kind} in MusicBrainz or Wikipedia is surely the one")
         if failures:
-            self._desk.warn(f'"{call}" was looked up in one source only: {failures[0]}.')
+            self._desk.warn(f"{call} was looked up in one source only: {failures[0]}.")
         names = [one_line(name) for entry in entries for name in (entry.name, entry.artist) if name]
         return _finding(call, [entry.text for entry in entries], names=tuple(dict.fromkeys(names)))
 

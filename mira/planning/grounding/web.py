@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.metadata import version
-from pathlib import Path
 from string import punctuation
 from typing import TypeVar
 from urllib.parse import quote, urlencode
@@ -18,6 +17,7 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 from tenacity import RetryCallState, Retrying, retry_if_exception_type, stop_after_attempt
 
 from mira.core.settings import Settings
+from mira.net import ENVIRONMENT_ERRORS, client_for, web_url
 from mira.planning.grounding.calls import ToolFailed
 
 Shape = TypeVar("Shape", bound=BaseModel)
@@ -53,7 +53,7 @@ class Service:
         self._variable = f"MIRA_{name.upper()}_URL"
         self._contact = quote(" ".join((settings.contact or "").split()), safe=f"{punctuation} ")
         cache = settings.cache.expanduser() if settings.cache else user_cache_path("mira")
-        self._folder = cache / "lookups" / _digest(self._url)
+        self._folder = cache / "lookups" / f"{name.lower()}-{_digest(self._url)}"
         self._down: ToolFailed | None = None
 
     def get(self, path: str, shape: type[Shape], **query: str | int) -> Shape | None:
@@ -86,7 +86,7 @@ class Service:
             retry=retry_if_exception_type(_Busy), stop=stop_after_attempt(TRIES), wait=_asked_wait_s, reraise=True
         )
         try:
-            with httpx.Client(headers=self._headers, timeout=TIMEOUT_S) as client:
+            with self._client() as client:
                 return retrying(self._follow, client, url)
         except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
             # One time-out is enough: the request's other names do not wait for theirs.
@@ -94,6 +94,15 @@ class Service:
             raise self._down from error
         except OSError as error:
             raise ToolFailed(f"{self._name} needs a cache folder that can be written (set MIRA_CACHE)") from error
+
+    def _client(self) -> httpx.Client:
+        home = web_url(self._url)
+        if home is None:
+            raise ToolFailed(f"{self._variable} is not an address that begins with http:// or https://")
+        try:
+            return client_for(home)
+        except ENVIRONMENT_ERRORS as error:
+            raise ToolFailed(f"{self._name} cannot be reached with these proxy or certificate variables") from error
 
     @cached_property
     def _headers(self) -> dict[str, str]:
@@ -104,7 +113,7 @@ class Service:
         home = target = httpx.URL(url)
         for _ in range(1 + MAX_REDIRECTS):
             self._wait_for_turn()
-            with client.stream("GET", target) as response:
+            with client.stream("GET", target, headers=self._headers, timeout=TIMEOUT_S) as response:
                 if response.next_request is None:
                     return self._body(response)
                 target = response.next_request.url

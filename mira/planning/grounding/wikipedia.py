@@ -61,7 +61,9 @@ class Wikipedia:
         artist = "" if wanted.kind == "artist" else wanted.artist
         # Quotes, colons, and leading dashes and exclamation marks are operators of the search.
         words = re.sub(r'["*?~:\\]|(?<!\w)[-!]+', " ", f"{wanted.name} {artist}").split()
-        search = self._service.get("/w/rest.php/v1/search/page", _Search, q=" ".join(words), limit=10) if words else None
+        search = (
+            self._service.get("/w/rest.php/v1/search/page", _Search, q=" ".join(words), limit=10) if words else None
+        )
         pages = [page for page in search.pages if page.is_about(wanted) and page.key.strip(".")] if search else []
         for page in pages[:MAX_PAGES]:
             summary = self._service.get(f"/api/rest_v1/page/summary/{quote(page.key, safe='')}", _Summary)

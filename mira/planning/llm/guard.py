@@ -8,6 +8,7 @@ from mira.core.checks import Instrument, Key
 from mira.core.rubric import Rubric
 from mira.lexicon import instruments, styles
 from mira.planning.contradictions import contradictions
+from mira.planning.grounding.gate import NOT_A_QUANTITY
 from mira.planning.llm.words import checks_of, figures, folded, mentions, numbers_in, reading_of
 from mira.planning.prompts import fits, travels_as_control
 
@@ -18,8 +19,6 @@ MIN_WORDS = 8
 _MAX_READ_CHARACTERS = 4000
 _LABEL = re.compile(r"^(?:[\s*#>•-]+|(?:\w+[ _]){0,3}prompt\**:)+", re.IGNORECASE | re.MULTILINE)
 _COPYING = re.compile(r"\b(?:cop(?:y|ies|ying)|imitat\w+|clon(?:e|ing)|exactly like|cover of)\b", re.IGNORECASE)
-# An 808, 16th notes and the 80s are sounds, not quantities.
-_NOT_A_QUANTITY = re.compile(r"\b(?:808|909|303)s?\b|\b(?:\d\d)?\d0'?s\b|\b\d+(?:th|nd|-bit|-string)s?\b")
 _PROPER_ADJECTIVE = re.compile(r"\w+(?:an|ese|ish|ic|ern)|Latin|French|Greek|Afro\w*")
 
 
@@ -53,7 +52,7 @@ class Guard:
         if _COPYING.search(part) or mentions(part, self._names) or self._has_new_name(part):
             return False
         read = reading_of(part)
-        if read is None or not figures(_NOT_A_QUANTITY.sub("", part)) <= self._numbers:
+        if read is None or not figures(NOT_A_QUANTITY.sub("", part)) <= self._numbers:
             return False
         heard = checks_of(read)
         measures = [check for check in heard if check.kind in ("tempo", "duration", "length", "loudness")]

@@ -1,6 +1,7 @@
 """The planner that asks a chat model, with the `rules` planner beneath it."""
 
 import copy
+import logging
 import re
 from collections.abc import Sequence
 from contextlib import suppress
@@ -24,6 +25,7 @@ from mira.planning.llm.revising import rewrite
 from mira.planning.llm.rubric import Written, write_rubric
 from mira.planning.llm.words import stems
 from mira.planning.prompts import first_prompt, travels_as_control
+from mira.planning.reference import with_reference
 from mira.planning.revising import revise
 from mira.planning.rubrics import rubric_for, unheeded
 from mira.planning.rules import RulesPlanner
@@ -40,7 +42,7 @@ class LlmPlanner:
 
     def __init__(self, settings: Settings | None = None) -> None:
         self._settings = settings or Settings.load()
-        self._desk = Desk()
+        self._desk = Desk(warn=logging.getLogger(__name__).warning)  # Outside a run there is no journal to warn in.
         self._chats: list[Chat] = []  # Shared by every bound copy, so that all runs keep to one limit on calls.
 
     def check(self) -> None:
@@ -54,18 +56,18 @@ class LlmPlanner:
         return bound
 
     def plan(self, brief: Brief, backend: BackendInfo) -> Plan:
-        read = rubric_for(brief, backend)
+        read, unused = with_reference(rubric_for(brief, backend), brief)
         # Whatever the backend is known to refuse is refused before a call is paid for.
         plan_for(read, Draft(prompt=""), brief.lyrics, _before_lyrics(backend), paper=brief.paper)
 
         chat = self._chat()
-        grounding = ground(brief, chat, self._desk, self._settings) if brief.tools else None
-        addendum, names = (grounding.addendum, list(grounding.names)) if grounding else ("", [])
+        grounding = ground(brief, read, chat, self._desk, self._settings)
+        addendum = grounding.addendum
         if brief.rubric:
             _greet(chat)
             written = Written(read, tuple(unheeded(brief)))
         else:
-            written = write_rubric(brief, read, addendum, names, chat, self._prompts())
+            written = write_rubric(brief, read, addendum, grounding.names, chat, self._prompts())
 
         rubric = written.rubric
         prompt = first_prompt(brief.request, rubric, backend, _unsaid(brief, rubric, addendum, backend))
@@ -73,8 +75,11 @@ class LlmPlanner:
         if not lyrics and (lyrics := self._lyrics(brief.request, rubric, backend)):
             rubric = with_lyrics(rubric, lyrics)
         draft = Draft(prompt=prompt, action="the request, with the evidence" if addendum else "the request")
-        plan = plan_for(rubric, draft, lyrics, backend, paper=brief.paper).warning(*written.warnings)
-        return plan.model_copy(update={"cards": tuple(grounding.cards) if grounding else ()})
+        plan = plan_for(rubric, draft, lyrics, backend, paper=brief.paper).warning(*unused, *written.warnings)
+        if backend.name == _NO_BACKEND:
+            for warning in plan.warnings:  # The caller keeps the rubric alone.
+                self._desk.warn(warning)
+        return plan.model_copy(update={"cards": grounding.cards})
 
     def amend(self, brief: Brief, plan: Plan, note: str, backend: BackendInfo) -> Plan:
         """The rules read the note. Lyrics stay as they are, or are written if the note is the first to want singing."""

@@ -10,6 +10,7 @@ from mira.core.rubric import Item
 from mira.core.take import Draft
 from mira.llm.chat import Chat, user
 from mira.planning.grounding.calls import LookUp
+from mira.planning.grounding.names import distinctive
 from mira.planning.llm.guard import MAX_WORDS, MIN_WORDS, Guard
 from mira.planning.prompts import first_prompt
 from mira.planning.revising import revise
@@ -35,7 +36,7 @@ def rewrite(revision: Revision, backend: BackendInfo, chat: Chat, prompts: Promp
     brief, plan = revision.brief, revision.plan
     weak = _lowest(revision)
     explained = [card.query for card in plan.cards if card.tool == LookUp.tool and not card.rejected]
-    names = list(dict.fromkeys(name.strip('"') for query in explained for name in query.split(" by ")))
+    names = distinctive(name for query in explained for name in LookUp.names_in(query))
     question = _question(revision, weak, names, backend, prompts)
     answer = chat.structured(
         "revision", [user(question)], Rewrite, scope=scope, temperature=TEMPERATURE, max_tokens=700
