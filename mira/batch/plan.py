@@ -8,7 +8,6 @@ from pathlib import Path
 from mira.batch.cells import lyrics_in, seconds_in, whole_number_in
 from mira.batch.names import Names, slug
 from mira.batch.sheets import read_sheet
-from mira.batch.table import Row
 from mira.core.errors import BackendUnavailable, ConfigError, InputError, MiraError
 from mira.core.options import Options
 from mira.core.planner import Brief
@@ -18,6 +17,7 @@ from mira.jobs.orders import Order, vet
 from mira.runs.events import Parts
 from mira.runs.journal import require_vacant
 from mira.runs.state import RunState
+from mira.tables import Row
 from mira.verifiers.choosing import MEASURING
 
 RUNS = "runs"

@@ -12,8 +12,9 @@ from zipfile import ZipFile
 
 from openpyxl import load_workbook
 
-from mira.batch.table import HEADER_SEARCH_ROWS, MAX_FILE_BYTES, Line, Table, find_header, no_header, tabulate
 from mira.core.errors import InputError, describe
+from mira.tables.layout import Layout
+from mira.tables.table import HEADER_SEARCH_ROWS, MAX_FILE_BYTES, Line, Table, find_header, no_header, tabulate
 
 MAX_UNPACKED_BYTES = 50_000_000
 MAX_COLUMNS = 100
@@ -21,10 +22,10 @@ MAX_LAST_ROW = 1_048_576
 """Excel's own limit. A file can claim a later row, and every empty one before it would be walked."""
 
 
-def read_workbook(path: Path, tab: str | None) -> Table:
+def read_workbook(path: Path, layout: Layout, tab: str | None) -> Table:
     try:
         with warnings.catch_warnings(action="ignore"):  # They are about features that openpyxl could not save again.
-            return _read(_packed(path), path, tab)
+            return _read(_packed(path), path, layout, tab)
     except InputError:
         raise
     except OSError as error:
@@ -42,11 +43,11 @@ def _packed(path: Path) -> bytes:
     with ZipFile(io.BytesIO(content)) as archive:
         # zipfile yields no more than a member declares, so these sizes can be trusted.
         if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
-            raise InputError(f"{path} unpacks to over {MAX_UNPACKED_BYTES:,} bytes. Save the cue sheet on its own.")
+            raise InputError(f"{path} unpacks to over {MAX_UNPACKED_BYTES:,} bytes. Save the sheet on its own.")
     return content
 
 
-def _read(content: bytes, path: Path, tab: str | None) -> Table:
+def _read(content: bytes, path: Path, layout: Layout, tab: str | None) -> Table:
     # openpyxl gives a formula or its saved result, and it takes both to tell a missing result from an empty cell.
     results, formulas = (load_workbook(io.BytesIO(content), read_only=True, data_only=only) for only in (True, False))
     titles = [sheet.title for sheet in results.worksheets if tab is not None or sheet.sheet_state == "visible"]
@@ -54,13 +55,13 @@ def _read(content: bytes, path: Path, tab: str | None) -> Table:
     if not chosen:
         raise InputError(f"{path} has no sheet called {tab!r}. Choose from: {', '.join(titles)}.")
     tops = {title: islice(_lines(results[title], formulas[title]), HEADER_SEARCH_ROWS) for title in chosen}
-    headers = {title: header for title, top in tops.items() if (header := find_header(top))}
+    headers = {title: header for title, top in tops.items() if (header := find_header(top, layout))}
     if not headers:
-        raise no_header(path)
+        raise no_header(path, layout)
     if len(headers) > 1:
-        raise InputError(f"{path} has requests on several sheets: {', '.join(headers)}. Choose one with --sheet.")
+        raise InputError(f"{path} has such a table on several sheets: {', '.join(headers)}. Choose one with --sheet.")
     [(title, header)] = headers.items()
-    return tabulate(header, _lines(results[title], formulas[title]))
+    return tabulate(header, _lines(results[title], formulas[title]), layout)
 
 
 def _lines(results: Any, formulas: Any) -> Iterator[Line]:
