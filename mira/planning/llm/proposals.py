@@ -1,5 +1,6 @@
 """The items that a model proposes, and what becomes of each."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -15,6 +16,8 @@ from mira.planning.llm.words import checks_of, figures, folded, is_within, menti
 from mira.planning.shortening import NEGATION
 
 MAX_ITEM_CHARACTERS = 200
+MAX_WISHES_IN_ITEM = 2
+"""The rules read two in "warm, airy pads". More than that is a list, which no one verdict can judge."""
 
 _CHECK: TypeAdapter[Check] = TypeAdapter(Check)
 
@@ -50,15 +53,16 @@ class Accepted:
 class Vetting:
     """Takes proposals one by one, and holds each to the request and to every check before it."""
 
-    def __init__(self, request: str, kept: Sequence[Item], names: Iterable[str]) -> None:
+    def __init__(self, request: str, kept: Sequence[Item], names: Iterable[str], evidence: str) -> None:
         self._request, self._stems, self._numbers = folded(request), stems(request), numbers_in(request)
-        self._names = tuple(names)
+        self._names, self._evidence = tuple(names), stems(evidence)
         self._checks = checks_of(kept)
 
     def accept(self, proposal: Proposal) -> Accepted:
         text = " ".join(proposal.text.split())
-        read = reading_of(text) if len(text) <= MAX_ITEM_CHARACTERS and any(map(str.isalnum, text)) else None
-        if read is None:
+        read = _as_one_item(text)
+        # What a model knows of a name reaches the rubric through the evidence gate, or not at all.
+        if read is None or (proposal.source == "implied" and not stems(text) & self._evidence):
             return Accepted()
         heard, proposed = checks_of(read), _valid(proposal.check)
         if contradictions([*self._checks, *heard]) or (proposed and contradictions([*self._checks, proposed])):
@@ -101,6 +105,14 @@ class Vetting:
             return any(known.kind == check.kind for known in self._checks)
         played = [known.name for known in self._checks if isinstance(known, Instrument) and known.present]
         return check in self._checks or (check.present and any(instruments.covers(check.name, name) for name in played))
+
+
+def _as_one_item(text: str) -> list[Item] | None:
+    """What the rules read in a proposal's words. None unless they are one short, plain phrase."""
+    if len(text) > MAX_ITEM_CHARACTERS or not any(map(str.isalnum, text)) or re.search(r"</?\w+>|[{}]", text):
+        return None
+    read = reading_of(text)
+    return read if read is not None and sum(not item.check for item in read) <= MAX_WISHES_IN_ITEM else None
 
 
 def _valid(fields: dict[str, Any] | None) -> Check | None:

@@ -48,7 +48,7 @@ def write_rubric(
     except UnusableReply as error:
         return Written(read, (f"The planner's model wrote no usable rubric ({error}), so the rules' rubric stands.",))
 
-    vetting = Vetting(brief.request, kept, names)
+    vetting = Vetting(brief.request, kept, names, evidence)
     proposals = sorted(answer.items[:MAX_PROPOSALS], key=lambda proposal: proposal.source != "stated")
     accepted = [vetting.accept(proposal) for proposal in proposals]
     accepted = [each for each in accepted if not any(_turns_round(item, wishes) for item in each.items)]

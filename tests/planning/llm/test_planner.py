@@ -14,7 +14,7 @@ from mira.core.planner import Brief
 from mira.core.settings import Settings
 from mira.planning.grounding import Grounding
 from mira.planning.llm import LlmPlanner
-from tests.doubles import ScriptedBackend, ScriptedVerifier
+from tests.doubles import ScriptedBackend, ScriptedVerifier, noise
 from tests.llm.server import ChatServer, Notebook, fault
 
 REQUEST = "a dreamy, nostalgic tune"
@@ -47,7 +47,9 @@ class Model:
 
 def agent(server, **options):
     planner = LlmPlanner(server.settings())
-    return Agent(backend=ScriptedBackend(), planner=planner, verifiers=[ScriptedVerifier()], tools=False, **options)
+    # Which take gets which mark is a race, so no score may pass and end the search early.
+    failing = ScriptedVerifier(lambda job, item: noise(job, item) / 2)
+    return Agent(backend=ScriptedBackend(), planner=planner, verifiers=[failing], tools=False, **options)
 
 
 def plan(server, backend=PLAIN, **brief):

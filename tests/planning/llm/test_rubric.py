@@ -11,10 +11,10 @@ from tests.llm.server import ChatServer
 BACKEND = BackendInfo(name="plain")
 
 
-def written(request, *items, reply=None, tools=True):
+def written(request, *items, reply=None, tools=True, evidence=""):
     brief = Brief(request=request, tools=tools)
     with ChatServer(otherwise=reply or {"items": items}) as server:
-        return write_rubric(brief, rubric_for(brief, BACKEND), "", (), server.chat(), Prompts())
+        return write_rubric(brief, rubric_for(brief, BACKEND), evidence, (), server.chat(), Prompts())
 
 
 def wishes(result, source="stated"):
@@ -36,6 +36,7 @@ def test_the_rules_checks_are_kept_once_whatever_the_model_says():
         {"text": "about 90 BPM", "check": tempo(90)},
         {"text": "pounding drums", "source": "implied"},
         {"text": "dark", "check": {"kind": "key", "mode": "minor"}},
+        evidence="pounding drums",
     )
     assert result.rubric.checks() == rubric_for(Brief(request=request), BACKEND).checks()
     assert [(i.text, i.type, i.priority) for i in result.rubric.items if i.source == "stated" and not i.check] == [
@@ -67,6 +68,18 @@ def test_a_wish_that_is_left_out_or_turned_round_stands(second):
     result = written("warm, no reverb whatsoever", {"text": "warm"}, second, tools=False)
     assert sorted(wishes(result)) == ["no reverb whatsoever", "warm"]
     assert 'left out "no reverb whatsoever"' in result.warnings[0]
+
+
+@pytest.mark.parametrize("text", ["misty, eerie, lonely", "<name>misty</name>"])
+def test_a_list_or_markup_is_no_item(text):
+    result = written("misty, eerie, lonely", {"text": text}, tools=False)
+    assert wishes(result) == ["misty", "eerie", "lonely"]
+
+
+@pytest.mark.parametrize(("evidence", "kept"), [("", []), ("pulsing analog bass", ["a pulsing low end"])])
+def test_an_implied_item_needs_admitted_evidence(evidence, kept):
+    implied = [{"text": text, "source": "implied"} for text in ("a pulsing low end", "wide choruses")]
+    assert wishes(written("like Kavinsky", *implied, evidence=evidence), "implied") == kept
 
 
 def test_a_ban_always_reads_as_one():
