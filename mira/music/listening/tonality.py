@@ -15,7 +15,7 @@ _MIN_PITCH_CLASSES = 5
 _MIN_FIT = 0.75
 _MIN_LEAD = 0.1
 # Listeners' ratings of each degree (Krumhansl and Kessler 1982).
-_PROFILES = {
+PROFILES = {
     "major": (6.35, 2.23, 3.48, 2.33, 4.38, 4.09, 2.52, 5.19, 2.39, 3.66, 2.29, 2.88),
     "minor": (6.33, 2.68, 3.52, 5.38, 2.60, 3.53, 2.54, 4.75, 3.98, 2.69, 3.34, 3.17),
 }
@@ -27,13 +27,13 @@ _TONICS = {
 
 def key_fits(clip: Clip) -> dict[Tonality, float]:
     """The correlation of each key's profile with the clip's pitch classes. Empty if no key fits well."""
-    chroma = _chroma(clip)
-    if (chroma > chroma.max() / 10).sum() < _MIN_PITCH_CLASSES or chroma.std() < chroma.mean() / 5:
+    weights = chroma(clip)
+    if (weights > weights.max() / 10).sum() < _MIN_PITCH_CLASSES or weights.std() < weights.mean() / 5:
         return {}
     # The root keeps one loud bass note from outweighing the rest of the scale.
     fits = {
-        Tonality(tonic, mode): float(np.corrcoef(chroma**0.5, np.roll(profile, pitch_class))[0, 1])
-        for mode, profile in _PROFILES.items()
+        Tonality(tonic, mode): float(np.corrcoef(weights**0.5, np.roll(profile, pitch_class))[0, 1])
+        for mode, profile in PROFILES.items()
         for pitch_class, tonic in enumerate(_TONICS[mode])
     }
     return fits if max(fits.values()) >= _MIN_FIT else {}
@@ -47,7 +47,7 @@ def clear_key(fits: dict[Tonality, float]) -> Tonality | None:
     return best if fits[best] - fits[second] >= _MIN_LEAD else None
 
 
-def _chroma(clip: Clip) -> Series:
+def chroma(clip: Clip) -> Series:
     """The weight of each pitch class, from the spectral peaks that stand well clear of drums and noise."""
     window = Window.lasting(_WINDOW_S, clip.rate)
     totals = np.zeros(np.searchsorted(window.hertz, _TOP_HZ))
