@@ -22,6 +22,8 @@ class BackendInfo(Record):
     """The kinds of file in every take: "audio", "abc", "midi"."""
     controls: frozenset[str] = frozenset()
     """The kinds of check that it takes as controls. The rest reach it only as words in the prompt."""
+    controls_in_prompt: bool = False
+    """The prompt must say the controls too, since the generator itself learns of them in no other way."""
     seeded: bool = True
     """The same prompt, controls and seed give the same take."""
     width: int = Field(default=1, ge=1)
@@ -47,6 +49,10 @@ class Job:
     controls: Controls = field(default_factory=Controls)
     seed: int = 0
     lyrics: str | None = None
+    parent_files: Mapping[str, Path] = field(default_factory=dict)
+    """The files of the take that this one revises, for a backend that can edit. They are only to be read."""
+    feedback: tuple[str, ...] = ()
+    """Each item that the parent failed, with its evidence."""
     warn: Callable[[str], None] = lambda message: None
     """Tell the user something that does not spoil the take."""
     receipt: str | None = None

@@ -70,6 +70,17 @@ class Settings(BaseSettings):
     """Whether a listener also describes what it hears of each low item."""
     lyrics_model: str = "openai/whisper-small"
 
+    abc_llm_model: str | None = None
+    """A server's name for the model or, with no URL, a hub id or a folder to run in this process."""
+    abc_llm_url: str | None = None
+    abc_llm_api_key: SecretStr | None = None
+    abc_llm_grammar: bool = True
+    abc_llm_repair: bool = True
+    abc_llm_temperature: float = Field(default=1.0, ge=0, le=2)
+    abc_llm_max_tokens: int = Field(default=2048, ge=1)
+    abc_llm_timeout_s: float = Field(default=300, gt=0)
+    abc_llm_width: int = Field(default=4, ge=1, le=32)
+
     ace_step_url: str = "http://127.0.0.1:8001"
     ace_step_model: str | None = None
     ace_step_api_key: SecretStr | None = _key("ace_step_api_key", "ACESTEP_API_KEY")

@@ -11,6 +11,7 @@ from typing import Self
 
 from mira.core.backend import Backend, Job
 from mira.core.errors import BackendUnavailable, ConfigError, GenerationFailed, MiraError, StorageError, describe
+from mira.core.rubric import Rubric
 from mira.core.take import Take
 from mira.engine.run import Run
 from mira.runs.events import Failed, Generated, Judged, Submitted
@@ -85,11 +86,15 @@ class Workers:
 
     def _attempt(self, take: Take) -> Generated | Failed:
         began = time.perf_counter()
+        tree = self._run.state.tree
+        parent = tree.takes[take.parent] if take.parent else None
         job = Job(
             prompt=take.prompt,
             controls=take.controls,
             seed=take.seed,
-            lyrics=self._run.state.tree.plan.lyrics,
+            lyrics=tree.plan.lyrics,
+            parent_files=parent.files if parent else {},
+            feedback=_feedback(parent, tree.plan.rubric) if parent else (),
             folder=Path(tempfile.mkdtemp(prefix=take.id, dir=self._folder / SCRATCH)),
             warn=self._run.warn,
             receipt=self._run.state.receipts.get(take.id),
@@ -129,6 +134,13 @@ class Workers:
             self._run.record(Failed(take=name, error=f"Not judged. {describe(error)}"))
         else:
             self._run.record(Judged(take=name, verdicts=verdicts, seconds=round(time.perf_counter() - began, 3)))
+
+
+def _feedback(take: Take, rubric: Rubric) -> tuple[str, ...]:
+    verdicts = ((item, take.verdicts.get(item.id)) for item in rubric.items)
+    return tuple(
+        f"{item.text}: {verdict.evidence}" for item, verdict in verdicts if verdict and verdict.passed is False
+    )
 
 
 def _delivered(files: Mapping[str, Path]) -> dict[str, Path]:

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 from urllib.parse import urlsplit
 
+from pydantic import SecretStr
+
 from mira.core.errors import ConfigError
 from mira.core.settings import Settings
 
@@ -57,15 +59,26 @@ class Endpoint:
                 "No chat model is set. Set MIRA_PLANNER_MODEL=kimi-k2.6 and MOONSHOT_API_KEY, "
                 "or MIRA_PLANNER_MODEL and MIRA_PLANNER_URL for another server."
             )
-        own_key = settings.planner_api_key.get_secret_value() if settings.planner_api_key else ""
-        url = _base_url(settings.planner_url) if settings.planner_url else _home_of(model)
-        variable = _key_variable(url)
-        key = (own_key or (os.environ.get(variable, "") if variable else "")).strip()
-        if variable and not key:
-            raise ConfigError(f"{model} needs a key. Set {variable} or MIRA_PLANNER_API_KEY.")
-        return cls(
-            url=url, model=model, key=key or None, timeout_s=settings.planner_timeout_s, width=settings.planner_width
+        return cls.of(
+            model,
+            settings.planner_url,
+            settings.planner_api_key,
+            prefix="MIRA_PLANNER",
+            timeout_s=settings.planner_timeout_s,
+            width=settings.planner_width,
         )
+
+    @classmethod
+    def of(
+        cls, model: str, url: str | None, own_key: SecretStr | None, *, prefix: str, timeout_s: float, width: int
+    ) -> Self:
+        """The endpoint that the settings beginning with `prefix` describe."""
+        url = _base_url(url) if url else _home_of(model, prefix)
+        variable = _key_variable(url)
+        key = (own_key.get_secret_value() if own_key else os.environ.get(variable, "") if variable else "").strip()
+        if variable and not key:
+            raise ConfigError(f"{model} needs a key. Set {variable} or {prefix}_API_KEY.")
+        return cls(url=url, model=model, key=key or None, timeout_s=timeout_s, width=width, prefix=prefix)
 
     @property
     def host(self) -> str:
@@ -95,12 +108,12 @@ def _base_url(typed: str) -> str:
     return f"{url}/v1" if url.count("/") == 2 else url
 
 
-def _home_of(model: str) -> str:
+def _home_of(model: str, prefix: str) -> str:
     if re.fullmatch(r"(kimi|moonshot)-[\w.-]+", model):
         return KIMI_URL
     if re.fullmatch(r"(gpt-\d|o\d)[\w.-]*", model):
         return OPENAI_URL
-    raise ConfigError(f"Set MIRA_PLANNER_URL to the server of {model}, such as http://localhost:11434/v1 for Ollama.")
+    raise ConfigError(f"Set {prefix}_URL to the server of {model}, such as http://localhost:11434/v1 for Ollama.")
 
 
 def _key_variable(url: str) -> str | None:

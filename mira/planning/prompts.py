@@ -54,6 +54,8 @@ def travels_as_control(item: Item, backend: BackendInfo) -> bool:
     """Whether the backend learns of an item without the prompt."""
     if isinstance(item.check, Lyrics):
         return True
+    if backend.controls_in_prompt:
+        return False
     # An instrument also colours the style, so it is always said.
     return item.check is not None and item.check.kind in backend.controls and not isinstance(item.check, Instrument)
 
