@@ -8,6 +8,7 @@ from mira.core.errors import Contradiction, InputError
 from mira.core.planner import Brief
 from mira.core.rubric import MAX_REQUEST_CHARACTERS, Item, Rubric
 from mira.planning.contradictions import contradictions
+from mira.planning.fitting import wants_singing
 from mira.planning.implied import implied_items
 from mira.planning.reading import read_request
 from mira.planning.sound import craft_items, with_energy_checks
@@ -20,7 +21,7 @@ def rubric_for(brief: Brief, backend: BackendInfo) -> Rubric:
         InputError: there is nothing to make, or the wishes contradict each other.
     """
     items = list(brief.rubric.items) if brief.rubric else read_wishes(brief.request, "request")
-    items += [item for item in _flagged(brief) if all(item.check != other.check for other in items)]
+    items += [item for item in _flagged(brief, items) if all(item.check != other.check for other in items)]
     refuse_contradictions([item for item in items if item.source == "stated"])
     if brief.rubric:
         return Rubric.checked(items=items)
@@ -46,12 +47,14 @@ def read_wishes(text: str, what: str) -> list[Item]:
     return with_energy_checks(read_request(text)) or [Item(text=text)]
 
 
-def _flagged(brief: Brief) -> list[Item]:
+def _flagged(brief: Brief, read: Sequence[Item]) -> list[Item]:
     items = []
     if brief.duration:
         duration = Duration(seconds=brief.duration)
         items.append(Item(text=str(duration), type="structure", check=duration))
-    if brief.instrumental:
+    # A wordless choir is at home in an instrumental, and a ban on vocals would rule it out.
+    choral = any(item.check == Instrument(name="choir") for item in read)
+    if brief.instrumental and (not choral or brief.lyrics or wants_singing(Rubric.checked(items=read))):
         items.append(Item(text="no vocals", type="negative", check=Instrument(name="vocals", present=False)))
     if brief.lyrics:
         items.append(Item(text="with vocals", type="vocal", check=Instrument(name="vocals")))

@@ -170,3 +170,10 @@ def test_real_requests_fit_512_characters_with_every_wish_and_whole_negations(sh
 def test_a_rubric_that_leaves_out_what_the_request_states_says_so():
     result = agent(budget=1).refine("a jig in D major, 4 bars", rubric={"items": [{"text": "4 bars"}]})
     assert result.warnings == ("The rubric replaces the request's own wishes, and does not have: in D major.",)
+
+
+def test_an_instrumental_may_have_a_choir_but_no_singer():
+    checks = Agent().rubric("strings and ethereal choirs", instrumental=True).checks("stated")
+    assert checks == [Instrument(name="strings"), Instrument(name="choir")]
+    with pytest.raises(InputError, match="no vocals"):
+        Agent().rubric("a choir and female vocals", instrumental=True)
