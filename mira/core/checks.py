@@ -6,6 +6,7 @@ A check knows how to say itself (`str(check)`), and nothing about how it is meas
 import re
 from collections.abc import Mapping
 from fractions import Fraction
+from operator import not_
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, field_validator
@@ -19,7 +20,9 @@ MAX_LYRICS_CHARACTERS = 20_000
 _NOTE_VALUES: Mapping[float, str] = {
     0.125: "thirty-second",
     0.25: "sixteenth",
+    0.333: "triplet eighth",
     0.5: "eighth",
+    0.667: "triplet quarter",
     0.75: "dotted eighth",
     1: "quarter",
     1.5: "dotted quarter",
@@ -112,12 +115,16 @@ class Final(Record):
 
 
 class Rhythm(Record):
-    """The only note lengths allowed, in quarter notes. Rests are not allowed."""
+    """The only note lengths allowed, in quarter notes. Rests are not allowed.
+
+    With `banned`, as for "no sixteenth notes", only those lengths fail, and `quarters` is a stock to write with.
+    """
 
     kind: Literal["rhythm"] = "rhythm"
     quarters: tuple[Annotated[Number, Field(ge=1 / 16, le=16)], ...] = Field(min_length=1, max_length=32)
+    banned: tuple[Annotated[Number, Field(ge=1 / 16, le=16)], ...] = Field(default=(), max_length=32, exclude_if=not_)
 
-    @field_validator("quarters")
+    @field_validator("quarters", "banned")
     @classmethod
     def _ascending(cls, quarters: tuple[float, ...]) -> tuple[float, ...]:
         return tuple(sorted(set(quarters)))
@@ -127,9 +134,17 @@ class Rhythm(Record):
         """`quarters` as exact values, so that 0.333 is a triplet eighth."""
         return tuple(Fraction(value).limit_denominator(48) for value in self.quarters)
 
+    def allows(self, length: Fraction) -> bool:
+        """Whether a note may be so long. A ban on an eighth or less holds for all that is shorter too."""
+        if not self.banned:
+            return length in self.lengths
+        return all(abs(length - value) > 0.005 and not length < value <= 0.5 for value in self.banned)
+
     def __str__(self) -> str:
-        *others, last = (_NOTE_VALUES.get(value, f"{value:.3g}-quarter") for value in self.quarters)
-        return f"only {', '.join(others)}{' and ' * bool(others)}{last} notes"
+        names = [_NOTE_VALUES.get(value, f"{value:.3g}-quarter") for value in self.banned or self.quarters]
+        *others, last = names
+        joint = " or " if self.banned else " and "
+        return f"{'no' if self.banned else 'only'} {', '.join(others)}{joint * bool(others)}{last} notes"
 
 
 class Leap(Record):

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Self
 
 LETTERS = "CDEFGAB"
@@ -55,8 +56,8 @@ class Tonality:
     @property
     def sharps(self) -> int:
         """The key signature; flats count below zero."""
-        tonic = Pitch.parse(self.tonic)
-        return _FIFTHS.index(tonic.letter) - 1 + 7 * tonic.alter + _MODE_FIFTHS[self.mode]
+        alter = self.tonic.count("#") - self.tonic.count("b")
+        return _FIFTHS.index(self.tonic[0]) - 1 + 7 * alter + _MODE_FIFTHS[self.mode]
 
     @property
     def signature(self) -> dict[str, int]:
@@ -67,8 +68,7 @@ class Tonality:
     @property
     def scale(self) -> tuple[int, ...]:
         """The pitch classes of the seven degrees, from the tonic up."""
-        signature, start = self.signature, LETTERS.index(self.tonic[0])
-        return tuple((_SEMITONES[letter] + signature[letter]) % 12 for letter in LETTERS[start:] + LETTERS[:start])
+        return _scale(self)
 
     def spell(self, midi: int) -> Pitch:
         """Name a MIDI note as a musician would in this key: by the spelling nearest to it on the line of fifths."""
@@ -80,3 +80,9 @@ class Tonality:
 
     def __str__(self) -> str:
         return f"{self.tonic} {self.mode}"
+
+
+@lru_cache(maxsize=256)
+def _scale(key: Tonality) -> tuple[int, ...]:
+    signature, start = key.signature, LETTERS.index(key.tonic[0])
+    return tuple((_SEMITONES[letter] + signature[letter]) % 12 for letter in LETTERS[start:] + LETTERS[:start])

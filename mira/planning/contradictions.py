@@ -66,13 +66,20 @@ def _both(one: Check, other: Check) -> Check | None:
             return Leap(semitones=min(one.semitones, other.semitones))
         case Range(), Range():
             return Range(low=max(one.low, other.low, key=_midi), high=min(one.high, other.high, key=_midi))
-        case Rhythm(), Rhythm() if common := set(one.quarters) & set(other.quarters):
-            return Rhythm(quarters=tuple(common))
+        case Rhythm(), Rhythm():
+            return _both_rhythms(one, other)
         case Tempo(), Tempo() if span := _overlap(one.bpm, one.slack, other.bpm, other.slack):
             return Tempo(bpm=span[0], tolerance=span[1])
         case Duration(), Duration() if span := _overlap(one.seconds, one.slack, other.seconds, other.slack):
             return Duration(seconds=span[0], tolerance=span[1])
     return None
+
+
+def _both_rhythms(one: Rhythm, other: Rhythm) -> Rhythm | None:
+    stock, limit = (other, one) if one.banned else (one, other)
+    common = [value for value, length in zip(stock.quarters, stock.lengths, strict=True) if limit.allows(length)]
+    banned = one.banned + other.banned if stock.banned else ()
+    return Rhythm(quarters=tuple(common), banned=banned) if common else None
 
 
 def _overlap(centre: float, slack: float, other_centre: float, other_slack: float) -> tuple[float, float] | None:

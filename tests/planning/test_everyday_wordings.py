@@ -1,7 +1,10 @@
 import pytest
 
+from mira.music.abc import read
+from mira.planning.contradictions import tightest
 from mira.planning.implied import implied_items
 from mira.planning.reading import read_request
+from mira.verifiers.notation import judge_checks
 
 
 @pytest.mark.parametrize(
@@ -18,8 +21,7 @@ from mira.planning.reading import read_request
         ("all quavers", "only eighth notes"),
         ("a reel in D, all quavers", "in D major; only eighth notes"),
         ("use quarter and half notes", "only quarter and half notes"),
-        ("no sixteenth notes", "only eighth, quarter, dotted quarter, half, dotted half and whole notes"),
-        ("nothing shorter than a minim", "only half, dotted half and whole notes"),
+        ("no sixteenth notes", "no sixteenth notes"),
         ("nothing bigger than a third", "no leap wider than 4 semitones"),
         ("range of middle C to the C above", "melody between C4 and C5"),
         ("from middle C down to the G below", "melody between G3 and C4"),
@@ -50,3 +52,25 @@ def test_a_set_of_notes_stays_whole():
 def test_chance_words_imply_no_scene_or_tempo(request_):
     items = implied_items(request_, read_request(request_))
     assert not any(item.check or "fight" in item.text for item in items)
+
+
+@pytest.mark.parametrize(
+    ("request_", "notes", "passed"),
+    [
+        ("no sixteenth notes", "C2 z2 D4|", True),
+        ("no sixteenth notes", "(3CDE F4- FG|", True),
+        ("no sixteenth notes", "C/D/ E F6|", False),
+        ("no sixteenth notes", "C/4D/4 z/ z F6|", False),
+        ("no sixteenth notes or rests", "C2 z2 D4|", False),
+        ("no sixteenth notes, only quarter and half notes", "C2 z2 D4|", False),
+        ("no whole notes, no sixteenth notes", "C2 z2 D4|", True),
+        ("no whole notes, no sixteenth notes", "C8|", False),
+        ("nothing shorter than a minim", "C4 z4|D8-|D4 z4|", True),
+        ("nothing shorter than a minim", "C3 z D4|", False),
+        ("nothing shorter than a quaver", "CD z2 D4|", True),
+        ("nothing shorter than a quaver", "(3CDE z2 D4|", False),
+    ],
+)
+def test_a_ban_rules_out_only_what_it_names(request_, notes, passed):
+    checks = tightest([item.check for item in read_request(request_) if item.check])
+    assert [verdict.passed for verdict in judge_checks(read(f"M:4/4\nL:1/8\nK:C\n{notes}"), checks)] == [passed]

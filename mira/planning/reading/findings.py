@@ -16,6 +16,7 @@ VALUE, INSTRUMENT, NAME = "\x01", "\x02", "\x03"
 
 IS = r"(?: ?[:=] ?| - | (?:of|is|at|(?:must|should|to) be|be|set to) | )"
 """What stands between a label such as "tempo" and its value."""
+ALLOWED = r"(?:allowed|allowable|permitted|permissible|acceptable)"
 OPENS = r"(?:^|[\n,;:.!?(\[|—/\x01]| -|^-|\n-) ?"
 CLOSES = r" ?(?:$|[\n,;:!?()\[\]|—\x01]|\.(?!\d)|[-/] )"
 GOES_ON = (

@@ -3,7 +3,18 @@
 import re
 from collections.abc import Iterator
 
-from mira.planning.reading.findings import CLOSES, GOES_ON, IS, OPENS, PIECE, Finding, followed, pattern, preceded
+from mira.planning.reading.findings import (
+    ALLOWED,
+    CLOSES,
+    GOES_ON,
+    IS,
+    OPENS,
+    PIECE,
+    Finding,
+    followed,
+    pattern,
+    preceded,
+)
 from mira.planning.reading.numbers import NUMBER, START, number
 
 _QUARTERS = {
@@ -26,14 +37,16 @@ _ONLY = (
     r"(?:(?:only|just|solely|exclusively|entirely|purely|strictly|all)(?: (?:uses?|using|in|of|with|from))?"
     r"|nothing (?:but|except|other than)|no (?:notes|note values|durations) (?:but|except|other than)"
     r"|(?:restrict|limit|confine|stick|keep)\w*(?: (?:it|yourself|the \w+|rhythms?|durations|note \w+))? to"
-    r"|(?:every|each|all) notes? (?:is|are|(?:must|should) be)(?: either)?"
+    r"|(?:every|each|all) (?:note|duration|note (?:value|length))s? (?:is|are|lasts?|(?:must|should) (?:be|last))(?: either)?"
     r"|(?:allowed |permitted )?(?:rhythms?|durations|note (?:values|lengths|durations))(?: allowed)?"
     r"(?: ?[:=]| are| (?:must|should) be)(?: only)?)"
 )
 _RHYTHM = (
     rf"{START}(?P<only>{_ONLY} (?:an? )?)?(?P<values>{_ANY_VALUE}"
     rf"(?:-?(?:,? (?:and|or|&|plus) (?:an? )?|, ?| ?[/+] ?){_ANY_VALUE}){{0,31}})"
-    r"(?: (?:rhythms?|values|durations))?(?P<after>,? (?:only|exclusively|throughout)\b(?! \w)|(?: only\b))?"
+    r"(?: (?:rhythms?|values|durations))?"
+    r"(?P<after>,? (?:only|exclusively|throughout|alone)\b(?! \w)| only\b|,? (?:and )?nothing else\b"
+    rf"| (?:is|are) the only (?:note )?(?:value|length|duration|one)s?(?: {ALLOWED})?\b)?"
 )
 _USING = rf"(?:{OPENS}|\b(?:{PIECE}|and|that|should|must|please) )(?:us(?:e|es|ing)|made (?:up )?of|consisting of) "
 _BANNING = (
@@ -41,6 +54,8 @@ _BANNING = (
     r"|no|without|avoid|(?:don't|do not|never) use)(?: any)? \Z"
 )
 _USUAL_QUARTERS = (0.25, 0.5, 1, 1.5, 2, 3, 4)
+_SHORT_QUARTERS = (0.125, 0.25, 0.333, 0.5, 0.667, 0.75)
+_NO_RESTS = r"\b(?:no|without(?: any)?|n?or|avoid) rests\b"
 
 _INTERVALS = {
     r"semitone|half[- ](?:step|tone)": 1,
@@ -64,24 +79,29 @@ _INTERVAL = (
 )
 _LEAP_NOUN = r"(?:leap|jump|interval|skip)(?:s|ing|ping)?"
 _WIDER = r"(?:(?:larger|bigger|wider|greater|more|further|farther) than|over|above|beyond|exceed(?:s|ing)?)"
-_BETWEEN_NOTES = (
-    r"(?: between (?:(?:any )?two )?(?:consecutive |adjacent |successive |neighbou?ring )?(?:melody )?notes)?"
+_NEIGHBOURS = r"(?:consecutive|adjacent|successive|neighbou?ring) (?:melody )?(?:notes|pitches|tones)"
+_NOTE_TO_NOTE = (
+    rf"(?:between (?:(?:any )?two )?(?:{_NEIGHBOURS}|(?:melody )?notes)|from (?:one )?note to (?:the next|note)"
+    r"|at a time|(?:of|from) the (?:(?:previous|preceding|last) (?:one|note)|(?:one|note) before(?: it)?))"
 )
-_LINK = r"(?: (?:in the melody|size|of|by|that|is|are|may|must|should|can|be|stay|kept|ever|allowed|any))*"
-_NO = r"(?:no|not|never|nothing|without|avoid|avoiding|don't|do not)"
+_BETWEEN_NOTES = rf"(?: {_NOTE_TO_NOTE})?"
+_LINK = r"(?: (?:in the melody|size|of|by|that|is|are|may|must|should|can|be|stay|kept|ever|allowed|any|differ|lie|span|cover))*"
+_NO = r"(?:no|not|never|nothing|without|avoid|avoiding|don't|do not|cannot|(?:ca|must|should)n't)"
 _LEAP = (
     rf"\b(?:{_NO}(?: (?:any|use|make|single|melodic|melody))* "
     rf"(?:{_LEAP_NOUN}|steps?|moves?){_BETWEEN_NOTES}{_LINK} {_WIDER} "
-    rf"|nothing (?:wider|bigger|larger|greater) than "
-    rf"|(?:max(?:imum|\.)?|largest|biggest|widest)(?: (?:melodic|allowed))* {_LEAP_NOUN}"
-    rf"(?: size| allowed)?{_BETWEEN_NOTES}{IS}"
+    rf"|nothing (?:wider|bigger|larger|greater) than |{_NO} (?:two )?{_NEIGHBOURS}{_LINK} {_WIDER} "
+    rf"|(?P<unnamed>(?:mov(?:e|es|ing) (?:by )?)?(?:at most|up to|within|{_NO} {_WIDER}) )"
+    rf"|(?:max(?:imum|\.)?|largest|biggest|widest)(?: melodic| {ALLOWED})* {_LEAP_NOUN}"
+    rf"(?: size| {ALLOWED})?{_BETWEEN_NOTES}{IS}"
     rf"|(?:(?:limit|restrict|cap)(?: all)? (?:melodic )?{_LEAP_NOUN} (?:to|at) (?:at most )?)"
-    rf"|(?:melodic )?(?:{_LEAP_NOUN}|(?:consecutive|adjacent|successive) notes){_BETWEEN_NOTES}{_LINK}:? "
-    rf"(?:{_NO}(?: be| to| go)? {_WIDER}|at most|up to|within|(?:limited|restricted) to|capped at|max(?:imum)?|<=|≤"
+    rf"|(?:melodic )?(?:{_LEAP_NOUN}|{_NEIGHBOURS}|(?:distance|gap)s?(?= between)){_BETWEEN_NOTES}{_LINK}:? "
+    rf"(?:{_NO}(?: to| go)?{_LINK} {_WIDER}|at most|up to|within|(?:limited|restricted) to|capped at|max(?:imum)?|<=|≤"
     r"|(?P<strict>(?:smaller|less|narrower) than|under|below|<)) ?"
     rf"|(?P<open>(?:melodic )?{_LEAP_NOUN}(?: of| to)? )|(?P<from>{_NO} {_LEAP_NOUN} of ))"
     rf"{_INTERVAL}(?P<or_less> (?:or (?:less|smaller|narrower)|at (?:the )?most|max(?:imum)?)\b)?"
-    r"(?P<or_more> or (?:more|larger|wider|bigger|greater)\b)?(?: apart\b)?"
+    r"(?P<or_more> or (?:more|larger|wider|bigger|greater)\b)?"
+    rf"(?: apart\b)?(?P<between> {_NOTE_TO_NOTE})?"
 )
 _STEPWISE = (
     r"\b(?:(?:(?:strictly|only|entirely|purely) )?(?:step-?wise|step wise|(?:mov(?:e|es|ing)|motion)(?: only)? by step)"
@@ -97,12 +117,12 @@ _FORM = (
     r"(?P<form>[A-Z]{2,16}|[A-H](?:-[A-H]){1,15}|[A-H](?: [A-H]){2,15})\"?"
     rf"(?![\w#'])(?P<noun>[- ]{_FORM_WORD}\b(?!:))?"
 )
-_UNIT_NOUN = r"(?:unit|phrase|section|part|strain)"
+_UNIT_NOUN = r"(?:unit|phrase|section|part|strain|segment|block|letter)"
 _UNIT = (
     rf"{START}(?:(?:{NUMBER} )?(?P<before>{NUMBER})[- ](?:bar|measure) {_UNIT_NOUN}s?\b"
     rf"|(?:(?:each|every) {_UNIT_NOUN}|(?:{NUMBER} )?{_UNIT_NOUN}s)(?: (?:of|is|are|being|lasting|lasts))?:? "
     rf"(?P<after>{NUMBER}) (?:bars|measures)(?: long| each)?\b"
-    rf"|(?P<each>{NUMBER}) (?:bars|measures) (?:each|(?:per|a|for each|in each) (?:{_UNIT_NOUN}|letter))\b)"
+    rf"|(?P<each>{NUMBER}) (?:bars|measures) (?:each|(?:per|a|for each|in each) {_UNIT_NOUN})\b)"
 )
 
 
@@ -124,21 +144,24 @@ def rhythms(text: str) -> Iterator[Finding]:
 
 
 def _ban(match: re.Match[str], banned: list[float]) -> Finding | None:
-    """A ban leaves the other usual values. To ban a short one bans the shorter too."""
+    """A ban leaves all else, and the other usual values to write with. To ban a short one bans the shorter too."""
     words = pattern(_BANNING).search(match.string, max(0, match.start() - 48), match.start())
-    if words is None or not followed(match, rf"{CLOSES}| (?:please|at all|and no)\b") or preceded(words, r"\balmost "):
+    if (
+        words is None
+        or not followed(match, rf"{CLOSES}| (?:please|at all|and no|n?or rests)\b")
+        or preceded(words, r"\balmost ")
+    ):
         return None
     if words["floor"]:
         allowed = [value for value in _USUAL_QUARTERS if value >= min(banned)]
+        shorter = sorted(value for value in {*_SHORT_QUARTERS, *_USUAL_QUARTERS} if value < min(banned))
+        banned = [max((value for value in shorter if value <= 0.5), default=1 / 16), *(v for v in shorter if v > 0.5)]
     else:
         floor = max((value for value in banned if value in (1 / 16, 1 / 8, 1 / 4, 1 / 2)), default=0)
         allowed = [value for value in _USUAL_QUARTERS if value > floor and value not in banned]
     label = match.string[words.start() : match.end()]
-    return (
-        Finding(words.start(), match.end(), "rhythm", {"quarters": allowed}, weak=True, label=label)
-        if allowed
-        else None
-    )
+    fields = {"quarters": allowed, "banned": () if pattern(_NO_RESTS).search(match.string) else banned}
+    return Finding(words.start(), match.end(), "rhythm", fields, weak=True, label=label) if allowed else None
 
 
 def _quarters(value: re.Match[str]) -> float:
@@ -152,6 +175,9 @@ def _quarters(value: re.Match[str]) -> float:
 def leaps(text: str) -> Iterator[Finding]:
     for match in pattern(_LEAP).finditer(text):
         if (match["open"] and not match["or_less"]) or (match["from"] and not match["or_more"]):
+            continue
+        # "At most an octave" could as well be the range.
+        if match["unnamed"] and not match["between"]:
             continue
         # "Smaller than a fifth" and "no leaps of a fifth or more" both rule the fifth out.
         semitones = _semitones(match) - bool(match["strict"] or match["from"])

@@ -23,12 +23,13 @@ _AFTER_CHORDS = (
 # Words that only spell out what a check of that kind means.
 _RIDERS = {
     "meter": r"(?:make )?(?:every|each|all) (?:bar|measure)s? (?:\w+ ){1,7}"
-    r"(?:duration|length|beats|full|complete|correctly)",
-    "length": r"(?:no|without(?: an?| any)?) (?:pick-?up|anacrusis|upbeat(?= bar| measure))(?: (?:bar|measure|note)s?)?"
-    r"|no more,? (?:and )?no (?:less|fewer)",
+    r"(?:duration|length|beats|full|complete|correctly)|fill (?:every|each) (?:bar|measure)",
+    "length": r"(?:no|without(?: an?| any)?) (?:pick-?up|anacrusis|upbeat(?= bar| measure|\.))"
+    r"(?: (?:bar|measure|note)s?)?"
+    r"|no more,? (?:and )?no (?:less|fewer)|(?:start|begin)\w* on the downbeat",
     "range": r"inclusive(?:ly)?|both (?:ends )?included",
     "final": r"(?:in )?(?:any|either|whichever) octave",
-    "rhythm": r"(?:no|without|or|nor) (?:dotted (?:notes|values|rhythms)"
+    "rhythm": r"(?:no|without|or|nor|leav\w+ out) (?:dotted (?:notes|values|rhythms)"
     r"|other (?:durations|(?:note )?(?:values|lengths))|rests|dots)"
     r"|nothing else",
     "leap": r"(?:melodic )?motion (?:must|should) be (?:smooth|conjunct)|(?:melodic )?motion (?:smooth|conjunct)(?=:)"
@@ -43,6 +44,9 @@ _PASSAGE = (
     r" (?:focus|section|break|passage|interlude|solo|intro|outro|bridge|part|performance|layer|texture|element|colou?r"
     r"|accompaniment|backing(?! track)|hook|in\b(?= \w+ing))"
 )
+# Where a request speaks of notation or part-writing, a counted voice is a line of notes.
+_PART_WRITING = r"\b(?:abc|notation|(?:mono|poly)phon\w+|counterpoint|contrapuntal|fugue|invention|canon|staff|stave)\b"
+_COUNTED = r"\b(?:single|one|two|three|four|five|[1-5]|second|upper|lower|top|each)[- ]\Z"
 _WITHOUT = {r"drum-?less": "drums", r"(?:vocal|voice)-?less": "vocals", r"bass-?less": "bass"}
 
 
@@ -110,8 +114,12 @@ def _absences(shape: str) -> list[Finding]:
 def _instruments(shape: str) -> list[Finding]:
     """Neighbours that name one thing, as in "Rhodes piano", are one finding under the narrower name."""
     found: list[Finding] = []
+    part_writing = pattern(_PART_WRITING).search(shape)
     for mention in instruments.find(shape):
         start, name = mention.start, mention.entry.name
+        counted = pattern(_COUNTED).search(shape, max(0, start - 8), start)
+        if part_writing and counted and shape[start : mention.end].lower() in ("voice", "voices"):
+            continue
         if found and shape[found[-1].end : start] in (" ", "-"):
             other = str(found[-1].fields["name"])
             if instruments.covers(name, other) or instruments.covers(other, name):

@@ -91,10 +91,16 @@ _BEATS = (
 )
 
 _BARS = r"(?:bars?|measures?)\b"
+# The piece itself stops, as against "the drums stop after 8 bars".
+_STOPS_AFTER = (
+    r"(?:(?<!\w )|(?<=\bit )|(?<=\bit must )|(?<=\bit should ))"
+    r"(?:stop|end|finish)(?:s|es)? after "
+)
 _LENGTH = (
     rf"{START}(?:(?:(?:number of |total )?(?:bars|measures)|(?:bar|measure) count) ?[:=] ?(?P<labelled>{NUMBER})"
-    rf"|(?:(?:length|duration){IS})?{_BOUND}{ABOUT}?(?P<low>(?:between {NUMBER} and |{NUMBER}(?:{TO}| or | ?x ?)))??"
-    rf"(?P<bars>{NUMBER})[- ]?(?:full |complete )?{_BARS}"
+    rf"|(?:number of {_BARS}|(?:bar|measure) count){IS}{ABOUT}?(?P<counted>{NUMBER})"
+    rf"|(?:(?:length|duration){IS}|{_STOPS_AFTER})?{_BOUND}{ABOUT}?(?P<low>(?:between {NUMBER} and |{NUMBER}(?:{TO}| or | ?x ?)))??"
+    rf"(?P<bars>{NUMBER})[- ]?(?:full |complete |whole )?{_BARS}"
     rf"(?:[- ]long\b| in (?:length|total|all)\b| total\b)?{_BOUND_AFTER})"
 )
 _LUFS = r"(?:db ?)?(?:lufs|lkfs)\b"
@@ -296,7 +302,9 @@ def lengths(text: str) -> Iterator[Finding]:
         if part or match["low"] or _is_bounded(match) or preceded(match, _A_PART):
             yield Finding(*match.span())
         else:
-            yield Finding(*match.span(), "length", {"bars": number(match["labelled"] or match["bars"])})
+            yield Finding(
+                *match.span(), "length", {"bars": number(match["labelled"] or match["counted"] or match["bars"])}
+            )
 
 
 def loudnesses(text: str) -> Iterator[Finding]:

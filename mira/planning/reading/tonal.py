@@ -5,13 +5,24 @@ from collections.abc import Iterator
 
 from mira.lexicon import instruments, styles
 from mira.music.pitch import Pitch
-from mira.planning.reading.findings import CLOSES, GOES_ON, IS, OPENS, PIECE, Finding, followed, pattern, preceded
+from mira.planning.reading.findings import (
+    ALLOWED,
+    CLOSES,
+    GOES_ON,
+    IS,
+    OPENS,
+    PIECE,
+    Finding,
+    followed,
+    pattern,
+    preceded,
+)
 from mira.planning.reading.numbers import TO
 
 _EDGE = r"(?<![\w#&'À-ž])"
 _NOTE = r"[A-G](?:#|b|[- ]?(?:sharp|flat|natural)\b|♮)?"
 _MODE = r"(?:major|minor|maj|min|ionian|dorian|phrygian|lydian|mixolydian|aeolian|locrian)"
-_KEY_LABEL = rf"(?:(?:(?:home )?key(?: signature)?|tonality|scale|mode){IS}(?:in )?\"?|(?-i:K): ?)"
+_KEY_LABEL = rf"(?:(?:(?:home )?key(?: signature)?|tonality|tonal cent(?:re|er)|scale|mode){IS}(?:in )?\"?|(?-i:K): ?)"
 _KEY = (
     rf"{_EDGE}(?P<label>{_KEY_LABEL})?(?P<note>{_NOTE})(?:[- ]?(?P<form>harmonic |melodic |pentatonic )?"
     rf"(?P<mode>{_MODE})|(?P<m>m))?(?![\w#&'À-ž])(?P<scale> (?:pentatonic|blues scale))?"
@@ -46,15 +57,18 @@ _NOTE_SET = (
     rf"\b(?:(?:only|just) )?(?:the )?(?:notes|pitches):? {_NOTE_LIST}(?: only\b)?"
     rf"|\b(?:only|just)(?: us(?:e|es|ing))? {_NOTE_LIST}|{_EDGE}{_NOTE_LIST} only\b"
 )
-_NEVER = r"\b(?:no|not|never|nothing|don't|avoid)(?: (?:notes?|pitch(?:es)?|go(?:es|ing)?|may|should|must|be))* "
-_OUTER_NOTE = rf"(?: (?:note|pitch))?{IS}"
+_NEVER = (
+    r"\b(?:no|not|never|nothing|don't|avoid)"
+    r"(?: (?:notes?|pitch(?:es)?|go(?:es|ing)?|drop|dip|fall|rise|climb|may|should|must|be))* "
+)
+_OUTER_NOTE = rf"(?: {ALLOWED})?(?: (?:note|pitch))?(?: {ALLOWED})?{IS}"
 _LOWEST = (
-    rf"(?:(?:{_NEVER}|\bn?or )(?:below|lower than|under) |\b(?:lowest|bottom|low|min){_OUTER_NOTE}|\bdown to "
-    r"|\b(?:keep it|stays?|and) above )"
+    rf"(?:(?:{_NEVER}|\bn?or )(?:below|lower than|under) |\b(?:lowest|bottom|low|min|floor){_OUTER_NOTE}|\bdown to "
+    r"|\b(?:keep it|stays?|and) above |\bat least )"
 )
 _HIGHEST = (
-    rf"(?:(?:{_NEVER}|\bn?or )(?:above|higher than|over) |\b(?:highest|top|high|max){_OUTER_NOTE}"
-    r"|\bup to (?:(?:high|top) )?|\b(?:keep it|stays?|and) below )"
+    rf"(?:(?:{_NEVER}|\bn?or )(?:above|higher than|over) |\b(?:highest|top|high|max|ceiling){_OUTER_NOTE}"
+    r"|\bup to (?:(?:high|top) )?|\b(?:keep it|stays?|and) below |\bat most )"
 )
 
 _DEGREES = {
@@ -65,18 +79,25 @@ _DEGREES = {
     r"dominant|fifth|5th|(?:scale )?degree 5": 5,
     r"submediant": 6,
 }
+_LAST_NOTE = (
+    r"(?:very )?(?:last|final|ending|end|closing|concluding) "
+    r"(?:melody |sounding )?(?:note|pitch(?: class)?|tone)"
+)
 _FINAL = (
-    r"\b(?P<also>(?:start|begin)\w* and )?(?:(?:end|finish|clos|conclud|land|resolv|cadenc|stop)(?:e|s|es|ed|ing)?"
+    r"\b(?P<also>(?:start|begin)\w* and )?"
+    r"(?:(?:(?:end|finish|clos|conclud|terminat|land|resolv|cadenc|settl|stop)(?:e|s|es|ed|ing)?"
+    r"|com(?:e|es|ing) to rest|wraps?)"
     r"(?: (?:it|up|back|home|the (?:tune|melody|piece)))? (?P<link>on|to|with)"
     r"(?: (?:the|an?(?= [A-G]\b| long| held| low| high)))?"
     r"(?: (?:long|held|low|high))?(?: (?:note|pitch))? "
-    rf"|(?:last|final|ending|end|closing) (?:melody )?(?:note|pitch|tone)(?: of the {PIECE})?"
+    rf"|{_LAST_NOTE}(?: of the {PIECE}| (?:you|we|i) \w+| heard| played)?"
     rf"(?:{IS}| (?:has|needs) to be )(?:(?:the|an?) )?|(?:final|ending|end) ?[:=] ?)"
     rf"(?:(?P<degree>{'|'.join(_DEGREES)})(?: (?:scale )?degree| note)?(?: of the (?:scale|key))?"
     rf"|(?P<note>{_NOTE})\d?)(?![\w#'])"
 )
 _FINAL_FIRST = (
-    rf"{_EDGE}(?P<note>{_NOTE})\d? (?:as|is|for|(?:must|should) be) (?:the|its) (?:last|final) (?:note|pitch)\b"
+    rf"{_EDGE}(?:(?P<made>make )|let )?(?P<note>{_NOTE})\d? (?(made)|(?:as|is|for|(?:must |should )?be) )"
+    rf"(?:the|its|your) {_LAST_NOTE}\b"
 )
 
 

@@ -66,10 +66,15 @@ def judge_final(melody: Melody, check: Final) -> Verdict:
 
 def judge_rhythm(melody: Melody, check: Rhythm) -> Verdict:
     # Pairs of integers hash far faster than fractions.
-    allowed = {length.as_integer_ratio() for length in check.lengths}
+    lengths = check.lengths
+    if check.banned:
+        lengths = tuple(filter(check.allows, {sound.quarters for sound in melody.sounds}))
+    allowed = {length.as_integer_ratio() for length in lengths}
     if wrong := [sound for sound in melody.sounds if sound.quarters.as_integer_ratio() not in allowed]:
         value = _NOTE_VALUES.get(wrong[0].quarters, f"{wrong[0].quarters} quarter notes long")
         return Verdict.measured(False, f"{_name(wrong[0])} is {value}{and_more(wrong)}")
+    if check.banned:
+        return Verdict.measured(True, f"{count(len(melody.line), 'note')}, none of a banned length")
     if rests := [number for number, bar in enumerate(melody.voice.bars, 1) for note in bar.notes if not note.pitches]:
         return Verdict.measured(False, f"bar {rests[0]} has a rest{and_more(rests)}")
     return Verdict.measured(True, f"{count(len(melody.line), 'note')}, each of an allowed length, and no rests")
