@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from mira.core.errors import InputError
+from mira.runs.journal import JOURNAL
 from mira.runs.storage import staged
 from mira.viewer import STATIC
 from mira.viewer.files import own_file
@@ -31,8 +32,12 @@ def export(folder: Path, target: Path) -> None:
     """Write the viewer, the run's trace, its scores and its audio as MP3 into `target`.
 
     Raises:
-        InputError: there is no run in the folder, or `target` cannot be written.
+        InputError: there is no run in the folder, or `target` is not an HTML file that can be written.
     """
+    if target.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"The export is a web page, so its name ends in .html, and {target} does not.")
+    if not (folder / JOURNAL).exists() and (inner := next(folder.glob(f"*/{JOURNAL}"), None)):
+        raise InputError(f"An export holds one run. Name that run's own folder, such as {inner.parent}.")
     run = trace(folder) | {"run": folder.resolve().name}
     page = (STATIC / "index.html").read_text(encoding="utf-8")
     top, bottom = _LINKED.sub(lambda _: _head(), page).split("</body>")
@@ -79,18 +84,19 @@ def _with_mapped_imports(name: str, source: str) -> str:
 def _packed_files(folder: Path, run: dict[str, Any]) -> Iterator[str]:
     """An element for each file. Each entry of `files` in `run` is changed to name its element, or is removed."""
     packed_bytes = 0
-    if not run["delivery"]:
-        run["files"] = {}  # They are copies of the winning take's.
-    holders = [("best", run), *((take["id"], take) for take in _by_interest(run))]
+    takes = _by_interest(run)
+    if run["files"] and not run["delivery"]:  # They are copies of the winner's, and its engraved score.
+        takes[0]["files"], run["files"] = run["files"] | takes[0]["files"], {}
+    holders = [("best", run), *((take["id"], take) for take in takes)]
     for place, (name, holder) in enumerate(holders):
         files, holder["files"] = holder["files"], {}
         if place > MAX_TAKES_WITH_FILES or packed_bytes > MAX_PACKED_BYTES:
             continue
         for kind, suffix, content in _contents(folder, files, take_id=None if holder is run else name):
-            holder["files"][kind] = f"{name}{suffix}"
+            holder["files"][kind] = path = f"{name}/{kind}{suffix}"
             packed = _base64(gzip.compress(content, mtime=0))
             packed_bytes += len(packed)
-            yield f'<script type="application/gzip" id="file:{html.escape(name + suffix)}">{packed}</script>\n'
+            yield f'<script type="application/gzip" id="file:{html.escape(path)}">{packed}</script>\n'
 
 
 def _by_interest(run: dict[str, Any]) -> list[dict[str, Any]]:
@@ -109,7 +115,7 @@ def _contents(folder: Path, files: dict[str, str], *, take_id: str | None) -> It
         try:
             path = own_file(folder, Path(name))
             yield (kind, ".mp3", _mp3(path)) if kind == "audio" else (kind, path.suffix, path.read_bytes())
-            if kind == "abc" and take_id:
+            if kind == "abc" and take_id and "svg" not in files:
                 yield "svg", ".svg", svg_of(folder, take_id).encode()
         except InputError:
             continue

@@ -50,6 +50,7 @@ def trace(folder: Path) -> dict[str, Any]:
         entry |= timings[take.id] | {
             "rank": ranks.get(take.id),
             "leader": leader.id if leader else None,
+            "controls_in_words": [str(check) for check in take.controls.checks],
             "note": notes.get(take.layer),
             "learnt": _learnt(state, take) if take.id in ranks else None,
         }

@@ -21,7 +21,6 @@ export function requestForm({ source, config }) {
   const rubric = rubricEditor();
   const read = html("button", { type: "button", onclick: readRubric }, "Show the rubric");
   const start = html("button.primary", "Start");
-  let lastOrder = {};
 
   const chosen = () => config.backends.find(({ name }) => name === backend.value) ?? {};
 
@@ -37,7 +36,7 @@ export function requestForm({ source, config }) {
 
   function describeBackend() {
     const { summary, caveat, sings, needs_lyrics: needsLyrics } = chosen();
-    about.textContent = [summary, caveat].filter(Boolean).join(" ");
+    about.textContent = caveat || summary;
     singing.hidden = !sings;
     lyricsHint.hidden = !needsLyrics;
     lyrics.disabled = instrumental.checked;
@@ -62,11 +61,8 @@ export function requestForm({ source, config }) {
     event.preventDefault();
     attempt(start, problem, async () => {
       const settings = { backend: backend.value, budget: budget.valueAsNumber, seed: Number(seed.value) };
-      const order = { ...brief(), ...settings, rubric: rubric.edited() };
-      // Sending the same order again after a lost answer must not pay for a second run.
-      const body = JSON.stringify(order);
-      if (body !== lastOrder.body) lastOrder = { body, key: crypto.getRandomValues(new Uint32Array(4)).join("-") };
-      location.hash = runAddress((await source.start(order, lastOrder.key)).id);
+      const { id } = await source.start({ ...brief(), ...settings, rubric: rubric.edited() });
+      location.hash = runAddress(id);
     });
   }
 

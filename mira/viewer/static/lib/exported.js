@@ -10,14 +10,12 @@ export function exportedSource() {
     runs: async () => ({ runs: [run], total: 1 }),
     trace: async () => run,
     file: (_id, path) => unpack(path),
-    score: (_id, take) => unpack(take.files.svg),
+    score: () => Promise.reject(new Error("This score could not be engraved.")),
   };
 }
 
 async function unpack(path) {
-  const element = document.getElementById(`file:${path}`);
-  if (!element) throw new Error("This file is not in the export.");
-  const packed = atob(element.textContent);
+  const packed = atob(document.getElementById(`file:${path}`).textContent);
   const bytes = new Uint8Array(packed.length);
   for (let at = 0; at < packed.length; at++) bytes[at] = packed.charCodeAt(at);
   return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).blob();

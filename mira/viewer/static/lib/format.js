@@ -11,6 +11,14 @@ const STATUS = {
   cancelled: "Cancelled",
 };
 
+const SOURCES = { stated: "You asked for", implied: "Implied", craft: "Sound quality" };
+
+/** A title and its items, for each source that has any. */
+export const bySource = (items) =>
+  Object.entries(SOURCES)
+    .map(([source, title]) => [title, items.filter((item) => item.source === source)])
+    .filter(([, some]) => some.length);
+
 export const isActive = (run) => run.status === "queued" || run.status === "running";
 
 export const statusChip = (status) => html("span.status", { "data-status": status }, STATUS[status] ?? status);

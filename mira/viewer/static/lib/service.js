@@ -2,8 +2,6 @@
 
 import { replaceToken, token } from "./token.js";
 
-
-
 async function send(path, { headers, ...options } = {}) {
   const used = token();
   const authorization = used === null ? {} : { Authorization: `Bearer ${used}` };
@@ -27,17 +25,28 @@ const get = async (path, signal) => (await send(path, { signal })).json();
 const post = (path, body, headers) =>
   send(path, { method: "POST", body: JSON.stringify(body), headers: { "Content-Type": "application/json", ...headers } });
 
+let unanswered = {};
+
+/** An order that is sent again after a lost answer keeps its key, so that it is not paid for twice. */
+async function order(path, body) {
+  const content = JSON.stringify([path, body]);
+  if (content !== unanswered.content) unanswered = { content, key: crypto.getRandomValues(new Uint32Array(4)).join("-") };
+  const answer = await (await post(path, body, { "Idempotency-Key": unanswered.key })).json();
+  unanswered = {};
+  return answer;
+}
+
 const run = (id, ...parts) => ["runs", id, ...parts].map(encodeURIComponent).join("/");
 
 export const service = {
   config: () => get("config"),
   runs: (query, signal) => get(`runs?${new URLSearchParams(query)}`, signal),
   trace: (id, signal) => get(run(id, "trace"), signal),
-  file: async (id, path) => (await send(run(id, "files", ...path.split("/")))).blob(),
+  file: async (id, path, signal) => (await send(run(id, "files", ...path.split("/")), { signal })).blob(),
   score: async (id, take) => (await send(run(id, "takes", take.id, "score.svg"))).blob(),
   rubric: async (brief) => (await post("rubrics", brief)).json(),
-  start: async (order, key) => (await post("runs", order, { "Idempotency-Key": key })).json(),
-  resume: (id, extension) => post(run(id, "resume"), extension),
+  start: (wishes) => order("runs", wishes),
+  resume: (id, extension) => order(run(id, "resume"), extension),
   cancel: (id) => post(run(id, "cancel"), {}),
 
   /** Call `onNews` whenever the journal grows, until the run ends or the connection does. */

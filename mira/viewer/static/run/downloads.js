@@ -1,21 +1,27 @@
-// A button for each file of a take. A plain link could not carry the token.
+// A button for each file of a take, of whatever kind. A plain link could not carry the token.
 
 import { attempt, html } from "../lib/dom.js";
 import { icon } from "../lib/icons.js";
+import { filesOf } from "./model.js";
 
-const LABELS = { midi: "MIDI", musicxml: "MusicXML" };
+const FORMATS = new Map([["abc", "ABC"], ["midi", "MIDI"], ["musicxml", "MusicXML"], ["svg", "SVG"]]);
 const KEEP_ADDRESS_MS = 60_000;
 
 export function downloads({ source, runId }, run, take, problem) {
-  // The winner's delivered files are the ones to use: edited, converted, and with MusicXML.
-  const files = { ...take.files, ...(take.id === run.best ? run.files : {}) };
-  return Object.entries(files).map(([kind, path]) => {
-    const suffix = path.split(".").at(-1);
-    const label = LABELS[kind] ?? suffix.toUpperCase();
-    const onclick = () => attempt(button, problem, async () => save(await source.file(runId, path), `${runId}-${take.id}.${suffix}`));
+  return Object.entries(filesOf(run, take)).map(([kind, path]) => {
+    const { label, ending } = naming(kind, path.match(/\.[^./]+$/)?.[0] ?? "");
+    const onclick = () => attempt(button, problem, async () => save(await source.file(runId, path), `${runId}-${take.id}${ending}`));
     const button = html("button.quiet", { "data-key": kind, "aria-label": `Download ${label}`, onclick }, icon("download"), label);
     return button;
   });
+}
+
+/** Music goes by its format. Any other file goes by its kind too, since "CSV" does not say what is in it. */
+function naming(kind, suffix) {
+  const format = suffix.slice(1).toUpperCase();
+  if (kind === "audio" || FORMATS.has(kind)) return { label: FORMATS.get(kind) ?? format, ending: suffix };
+  const words = kind.replaceAll("_", " ").replace(/^./, (first) => first.toUpperCase());
+  return { label: format ? `${words} (${format})` : words, ending: `-${kind}${suffix}` };
 }
 
 function save(blob, name) {

@@ -33,7 +33,7 @@ export function heading({ source, config, runId, refresh }) {
       body,
       html("h1", { dir: "auto" }, isLong ? `${run.request.slice(0, LONG_REQUEST_CHARACTERS)}…` : run.request),
       isLong && details("request", "The whole request", html("p.prose", run.request)),
-      run.notes.map((note) => html("p.note", html("span.hint", "Your note "), note)),
+      run.notes.length > 0 && html("p.notes", html("span.hint", "Your notes"), run.notes.map((note) => html("span.note", { dir: "auto" }, note))),
       run.lyrics && details("lyrics", "Lyrics", html("p.prose", run.lyrics)),
       run.error && run.status !== "cancelled" && html("p.problem", run.error),
       run.warnings.length > 0 && html("ul.warnings", { "aria-label": "Warnings" }, run.warnings.map((text) => html("li", text))),

@@ -1,11 +1,9 @@
 // Every item against every take.
 
 import { card, html, redraw, reveal } from "../lib/dom.js";
-import { score } from "../lib/format.js";
+import { bySource, score } from "../lib/format.js";
 import { markChosen, walker } from "./choices.js";
 import { mark, markLegend, outcomeWord } from "./marks.js";
-
-const SOURCES = { stated: "You asked for", implied: "Implied", craft: "Sound quality" };
 
 export function heatMapCard({ choose }) {
   const table = html("table", { onclick: onClick, onkeydown: walker(moves, choose) });
@@ -26,10 +24,10 @@ export function heatMapCard({ choose }) {
   function draw(run) {
     ids = run.takes.map((take) => take.id);
     const heading = (id) => html("th", { scope: "col" }, html("button", { "data-key": id, "data-take": id, "data-best": id === run.best }, id));
-    const groups = Object.entries(SOURCES).map(([source, title]) => {
-      const items = run.rubric.items.filter((item) => item.source === source);
-      return items.length > 0 && html("tbody", html("tr.group", html("th", { scope: "rowgroup" }, title)), items.map((item) => row(run, item)));
-    });
+    const groups = bySource(run.rubric.items).map(([title, items]) =>
+      html("tbody", html("tr.group", html("th", { scope: "rowgroup" }, title)), items.map((item) => row(run, item))),
+    );
+    table.style.setProperty("--takes", ids.length);
     redraw(
       table,
       html("colgroup", html("col"), ids.map(() => html("col"))),

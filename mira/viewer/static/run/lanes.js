@@ -27,7 +27,7 @@ export function lanes({ source, runId, signal }, deck, problem) {
   const element = html("div.lanes", switches, html("div.timeline", waves, seek));
   let clips = [];
   let heard = 0;
-  let buffers = new Map(); // Only of the clips on show: a decoded minute takes 23 MB.
+  let loads = new Map(); // Only of the clips on show: a decoded minute takes 23 MB.
 
   const span = () => Math.max(0, ...clips.map((clip) => clip.buffer?.duration ?? 0));
 
@@ -47,27 +47,34 @@ export function lanes({ source, runId, signal }, deck, problem) {
   function draw() {
     const toggle = (clip, index) =>
       html("button", { "data-key": `lane-${index}`, "aria-pressed": String(index === heard), onclick: () => hear(index) }, html("b", clip.name), html("span", clip.role));
+    switches.hidden = clips.length < 2;
     redraw(switches, clips.map(toggle));
     redraw(waves, clips.map(wave));
     seek.max = span();
   }
 
-  function wave({ buffer }, index) {
-    if (!buffer) return html("div.wave.loading");
+  function wave({ buffer, failed }, index) {
+    if (!buffer) return html(failed ? "div.wave" : "div.wave.loading");
     const share = buffer.duration / span();
     const bars = waveform(buffer, Math.max(1, Math.round((share * waves.clientWidth) / BAR_PITCH_PX)));
     return html("div.wave", { "data-heard": index === heard, style: { "--share": share } }, html("div", bars), index === heard && html("div.played", bars.cloneNode(true)));
   }
 
+  function load(path) {
+    const unwanted = new AbortController();
+    return { unwanted, buffer: source.file(runId, path, AbortSignal.any([signal, unwanted.signal])).then(decode) };
+  }
+
   async function fill(clip) {
     try {
-      clip.buffer = await buffers.get(clip.key);
-      if (clips.includes(clip)) hear(heard);
+      clip.buffer = await loads.get(clip.key).buffer;
     } catch (error) {
       if (!clips.includes(clip)) return;
-      buffers.delete(clip.key);
+      clip.failed = true;
+      loads.delete(clip.key);
       problem.textContent = `${clip.name}: ${error.message}`;
     }
+    if (clips.includes(clip) && !signal.aborted) hear(heard);
   }
 
   const resizing = new ResizeObserver(draw);
@@ -87,7 +94,9 @@ export function lanes({ source, runId, signal }, deck, problem) {
       if (keys(wanted) === keys(clips)) return;
       problem.textContent = "";
       clips = wanted;
-      buffers = new Map(clips.map(({ key, path }) => [key, buffers.get(key) ?? source.file(runId, path).then(decode)]));
+      const earlier = loads;
+      loads = new Map(clips.map(({ key, path }) => [key, earlier.get(key) ?? load(path)]));
+      for (const [key, { unwanted }] of earlier) if (!loads.has(key)) unwanted.abort();
       hear(0);
       clips.forEach(fill);
     },

@@ -4,6 +4,9 @@ export const takeById = (run, id) => run.takes.find((take) => take.id === id);
 
 export const itemText = (run, id) => run.rubric.items.find((item) => item.id === id)?.text ?? id;
 
+/** A take's files by kind. The winner's delivered ones replace its own: they are edited, converted and engraved. */
+export const filesOf = (run, take) => ({ ...take.files, ...(take.id === run.best ? run.files : {}) });
+
 /** The ids of a take and of all that it descends from. */
 export function lineage(run, id) {
   const ids = new Set();

@@ -33,25 +33,22 @@ export async function runPage(page, runId, chosenId) {
     more: continueCard(context),
     evidence: evidenceCard(),
     memory: memoryCard(),
-    progress: progressCard(),
+    progress: progressCard(context),
     spent: spentCard(),
     research: researchCard(),
   };
   const live = follower(context, { onTrace: draw, onProblem: parts.heading.showProblem });
   const group = (selector, ...names) => html(selector, names.map((name) => parts[name].element));
-  const takes = html(
-    "div.takes",
-    parts.player.element,
-    group("div.column.wide", "tree", "heatMap", "score"),
-    group("div.column", "changes", "more", "evidence", "memory"),
-  );
+  const ofSearch = group("div.column", "tree", "heatMap", "score");
+  ofSearch.append(group("div.summary", "progress", "spent"), parts.research.element);
+  const cards = html("div.cards", parts.player.element, ofSearch, group("div.column", "changes", "more", "evidence", "memory"));
 
   function draw(latest) {
     run = latest;
-    takes.hidden = !run.takes.length;
+    cards.classList.toggle("before-takes", !run.takes.length);
     for (const part of Object.values(parts)) part.draw?.(run);
     // The page follows the best take until the user picks one, but never away from what is being heard.
-    select(chosenId ?? (parts.player.isPlaying() ? take.id : run.best));
+    select(chosenId ?? (parts.player.isPlaying() ? take?.id : run.best));
   }
 
   function select(id) {
@@ -71,6 +68,7 @@ export async function runPage(page, runId, chosenId) {
     if (followBest) {
       chosenId = undefined;
       history.replaceState(null, "", runAddress(runId));
+      parts.tree.focus();
     }
     return live.refresh();
   }
@@ -79,7 +77,7 @@ export async function runPage(page, runId, chosenId) {
   listenForShortcuts({ ...parts.player.commands, previous: () => step(-1), next: () => step(1), best: () => choose(run.best) }, page.signal);
 
   return {
-    element: html("div.run", parts.heading.element, takes, group("div.summary", "progress", "spent", "research"), shortcutsHelp()),
+    element: html("div.run", parts.heading.element, cards, shortcutsHelp()),
     toolbar: parts.player.toolbar,
     shown: () => live.begin(run),
   };

@@ -8,6 +8,8 @@ import { downloads } from "./downloads.js";
 import { lanes } from "./lanes.js";
 import { verdictSummary } from "./verdict.js";
 
+const BAR_HEIGHT_PX = 52;
+
 export function playerCard(context) {
   const deck = new Deck(drawTransport);
   const problem = problemLine();
@@ -54,7 +56,9 @@ export function playerCard(context) {
     drawTransport();
   }
 
-  const sighting = new IntersectionObserver((entries) => (toolbar.hidden = entries.at(-1).isIntersecting || !waves.heardName()));
+  const sighting = new IntersectionObserver((entries) => (toolbar.hidden = entries.at(-1).isIntersecting || !waves.heardName()), {
+    rootMargin: `-${BAR_HEIGHT_PX}px 0px 0px`,
+  });
   sighting.observe(play);
   context.signal.addEventListener("abort", () => {
     sighting.disconnect();

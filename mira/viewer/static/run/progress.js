@@ -1,4 +1,4 @@
-// The best score against the budget spent.
+// The best score against the budget spent. With many takes it is also the map: a dot leads to its take.
 
 import { card, html, redraw, svg } from "../lib/dom.js";
 import { count, score } from "../lib/format.js";
@@ -6,19 +6,23 @@ import { count, score } from "../lib/format.js";
 const SIZE = { width: 400, height: 190 };
 const PLOT = { left: 34, right: 388, top: 10, bottom: 164 };
 
-export function progressCard() {
-  const body = html("div");
+export function progressCard({ choose }) {
+  const body = html("div", { onclick: (event) => choose(event.target.dataset.dot) });
   const legend = html("p.legend", html("span", html("i.winning-path"), "best so far"), html("span", html("i.dot"), "a take"));
   const element = card("progress", "Score against budget", legend, body);
 
   function draw(run) {
     const scores = new Map(run.takes.map((take) => [take.id, take.score]));
-    const points = run.takes.map((take, place) => ({ spent: place + 1, own: take.score, best: scores.get(take.leader) ?? null }));
+    const points = run.takes.map((take, place) => ({ id: take.id, spent: place + 1, own: take.score, best: scores.get(take.leader) ?? null }));
     element.hidden = points.every((point) => point.best === null);
     if (!element.hidden) redraw(body, chart(points, Math.max(run.budget, points.length)));
   }
 
-  return { element, draw };
+  function select(_run, take) {
+    for (const dot of body.querySelectorAll("circle")) dot.classList.toggle("chosen", dot.dataset.dot === take.id);
+  }
+
+  return { element, draw, select };
 }
 
 function chart(points, budget) {
@@ -39,6 +43,8 @@ function chart(points, budget) {
     svg("text", { x: PLOT.left, y: SIZE.height - 6 }, "0"),
     svg("text", { x: PLOT.right, y: SIZE.height - 6, "text-anchor": "end" }, count(budget, "take")),
     svg("path.best", { d: steps.join("") }),
-    scored.map(({ spent, own }) => svg("circle", { cx: x(spent), cy: y(own), r: budget > 50 ? 1.5 : 3 })),
+    scored.map(({ id, spent, own }) =>
+      svg("circle", { "data-dot": id, cx: x(spent), cy: y(own), r: budget > 50 ? 1.5 : 3 }, svg("title", `${id}: ${score(own)}`)),
+    ),
   );
 }

@@ -5,17 +5,18 @@ import { duration, score } from "../lib/format.js";
 
 export function researchCard() {
   const body = html("div.stack");
+  const element = card("research", "Research", body);
 
   function draw({ cards, tool_calls: calls }) {
+    element.hidden = !cards.length && !calls.length;
     redraw(
       body,
-      !cards.length && !calls.length && html("p.hint", "The planner called no tools in this run."),
       cards.length > 0 && [html("h3", "Evidence cards"), cards.map(evidence)],
       calls.length > 0 && [html("h3", "Tool calls"), calls.map(call)],
     );
   }
 
-  return { element: card("research", "Research", body), draw };
+  return { element, draw };
 }
 
 function evidence({ claim, support, tool, query, confidence, risk, rejected }, place) {

@@ -7,7 +7,7 @@ export function spentCard() {
   const body = html("div");
   let forRun = [];
 
-  function draw({ spent, parts, options, elapsed_s: elapsed }) {
+  function draw({ spent, parts, options, tool_calls: calls, elapsed_s: elapsed }) {
     const tokens = `${spent.prompt_tokens.toLocaleString("en")} in, ${spent.completion_tokens.toLocaleString("en")} out`;
     forRun = [
       ["Elapsed", duration(elapsed)],
@@ -15,6 +15,7 @@ export function spentCard() {
       ["Judging", `${duration(spent.judging_s)} · ${parts.verifiers.join(", ")}`],
       ["Planning", `${duration(spent.planning_s)} · ${parts.planner}`],
       ["Tokens", spent.planner_calls ? `${tokens}, in ${count(spent.planner_calls, "call")}` : "none"],
+      ["Tool calls", calls.length || "none"],
       ["Strategy", options.paper ? `${options.strategy}, as in the paper` : options.strategy],
     ];
     redraw(body, facts(forRun));

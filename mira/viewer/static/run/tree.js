@@ -71,5 +71,5 @@ export function treeCard({ choose }) {
     shownId = take.id;
   }
 
-  return { element: card("tree", "Search tree", legend, scroller), draw, select };
+  return { element: card("tree", "Search tree", legend, scroller), draw, select, focus: () => canvas.querySelector("[aria-current]").focus() };
 }
