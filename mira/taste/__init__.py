@@ -1,0 +1,1 @@
+"""Learning what a listener likes from rankings, and using it in runs."""
