@@ -68,6 +68,8 @@ class Settings(BaseSettings):
     listener_api_key: SecretStr | None = None
     listener_feedback: bool = False
     """Whether a listener also describes what it hears of each low item."""
+    evaluator_api_key: SecretStr | None = None
+    """For the server that scores a benchmark, which need not be the listener's."""
     lyrics_model: str = "openai/whisper-small"
 
     abc_llm_model: str | None = None

@@ -42,14 +42,12 @@ class _Encoders:
             self.known.put(key, embedding := total / np.linalg.norm(total))
         return embedding
 
-    def text(self, subject: str) -> Embedding:
-        if (embedding := self.known.get(subject)) is None:
+    def text(self, words: str) -> Embedding:
+        if (embedding := self.known.get(words)) is None:
             # The text model's positions start at 2.
             limit = self.model.config.text_config.max_position_embeddings - 2
-            inputs = self.processor.tokenizer(
-                f"Music: {subject}", truncation=True, max_length=limit, return_tensors="pt"
-            )
-            self.known.put(subject, embedding := self._embed(self.model.get_text_features, inputs))
+            inputs = self.processor.tokenizer(words, truncation=True, max_length=limit, return_tensors="pt")
+            self.known.put(words, embedding := self._embed(self.model.get_text_features, inputs))
         return embedding
 
     def _window(self, samples: Samples) -> Embedding:
@@ -106,6 +104,12 @@ class Clap(Listener):
             audio = encoders.audio(samples)
             return [_score(claim, audio, encoders) if claim else None for claim in map(claim_of, items)]
 
+    def cosines(self, samples: Samples, texts: Sequence[str]) -> list[float]:
+        """The plain similarity of the audio to each text, word for word."""
+        with self._checkpoint.use() as encoders:
+            audio = encoders.audio(samples)
+            return [float(encoders.text(text) @ audio) for text in texts]
+
 
 def contrast(cosine: float, rivals: Sequence[float]) -> float:
     """The chance of beating two rivals drawn at random.
@@ -117,7 +121,7 @@ def contrast(cosine: float, rivals: Sequence[float]) -> float:
 
 
 def _score(claim: Claim, audio: Embedding, encoders: _Encoders) -> float:
-    cosine, *rivals = (float(encoders.text(subject) @ audio) for subject in (claim.subject, *claim.rivals))
+    cosine, *rivals = (float(encoders.text(f"Music: {each}") @ audio) for each in (claim.subject, *claim.rivals))
     present = contrast(cosine, rivals)
     return present if claim.wanted else 1 - present
 

@@ -1,0 +1,114 @@
+"""Reading people's ratings, and scores that an evaluator gave elsewhere."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from statistics import fmean
+
+from mira.bench.mura.cells import MAX_ROWS, number_in, reading, text_in
+from mira.bench.mura.data import Benchmark
+from mira.bench.mura.evaluation import Target
+from mira.core.errors import InputError
+from mira.core.rubric import Item
+from mira.tables import Layout, Row, read_table
+
+_SPELLINGS = {column: rf"{column}[ _-]?id" for column in ("clip", "item", "request")}
+RATINGS = Layout(
+    columns=("clip", "item", "rating", "request", "text", "score"),
+    required=("clip", "item", "rating"),
+    example={"clip": "a.wav", "item": "MB-001-R01", "rating": 17},
+    spellings=_SPELLINGS,
+    max_rows=MAX_ROWS,
+)
+SCORES = Layout(
+    columns=("clip", "item", "score"),
+    required=("clip", "item", "score"),
+    example={"clip": "a.wav", "item": "MB-001-R01", "score": 0.8},
+    spellings=_SPELLINGS,
+    max_rows=MAX_ROWS,
+)
+
+Pair = tuple[str, str]
+"""A clip as it is written, and an item's id in lower case."""
+
+
+@dataclass
+class Ratings:
+    means: dict[Pair, float] = field(default_factory=dict)
+    """A pair that several people rated has their mean."""
+    uncertain: int = 0
+    """Rows with no rating, which are left out."""
+    requests: dict[str, str] = field(default_factory=dict)
+    """By clip, where it is known."""
+    items: dict[Pair, Item] = field(default_factory=dict)
+    """Read only if an evaluator is to hear the clips."""
+    scores: dict[Pair, float] = field(default_factory=dict)
+    """From the table's own score column."""
+
+    def targets(self, folder: Path) -> dict[str, Target]:
+        """By clip, what an evaluator is asked. It is never shown a rating."""
+        by_clip = defaultdict(list)
+        for (clip, _), item in self.items.items():
+            by_clip[clip].append(item)
+        paths = {clip: (folder / clip.replace("\\", "/")).absolute() for clip in by_clip}
+        if missing := [clip for clip, path in paths.items() if not path.is_file()]:
+            raise InputError(
+                f"{len(missing)} of {len(paths)} clips are not files in {folder}, such as {missing[0][:200]!r}. "
+                "Give each clip's file name, and their folder with --audio."
+            )
+        return {clip: Target({"audio": paths[clip]}, items) for clip, items in by_clip.items()}
+
+
+def read_ratings(path: Path, tab: str | None, data: Callable[[], Benchmark] | None, *, with_items: bool) -> Ratings:
+    """`data` gives the text and request of MuRA-Bench's items, and is called only if a row lacks what is needed."""
+    gold = cache(lambda: data().items_by_id() if data else {})
+    rows = read_table(path, RATINGS, tab).rows
+    ratings = Ratings(scores=_scores(rows, path))
+    given: dict[Pair, list[float]] = defaultdict(list)
+    for row in rows:
+        with reading(row, path):
+            if (rating := number_in(row, "rating")) is None:
+                ratings.uncertain += 1
+                continue
+            clip, name = pair = _pair(row)
+            given[pair].append(rating)
+            wanting = "request" not in row.values or (with_items and "text" not in row.values)
+            request, known = gold().get(name, (None, None)) if wanting else (None, None)
+            request = row.values.get("request") or request
+            if request and ratings.requests.setdefault(clip, request.lower()) != request.lower():
+                raise InputError(f"The clip {clip} has another request above. Give every clip a name of its own.")
+            if with_items:
+                ratings.items[pair] = _item(row, known.as_item() if known else None)
+    if not given:
+        raise InputError(f"{path} has no ratings. Put a number in the rating column.")
+    ratings.means = {pair: fmean(values) for pair, values in given.items()}
+    return ratings
+
+
+def read_scores(path: Path, tab: str | None) -> dict[Pair, float]:
+    return _scores(read_table(path, SCORES, tab).rows, path)
+
+
+def _scores(rows: Iterable[Row], path: Path) -> dict[Pair, float]:
+    scores: dict[Pair, float] = {}
+    for row in rows:
+        with reading(row, path):
+            score = number_in(row, "score")
+            if score is not None and scores.setdefault(_pair(row), score) != score:
+                raise InputError("This clip and item have another score above. Keep one.")
+    return scores
+
+
+def _pair(row: Row) -> Pair:
+    return text_in(row, "clip"), text_in(row, "item").lower()
+
+
+def _item(row: Row, gold: Item | None) -> Item:
+    name = row.values["item"].lower()
+    if "text" in row.values:
+        return Item.checked(id=name, text=row.values["text"])
+    if gold is None:
+        raise InputError(f"MuRA-Bench has no item {row.values['item'][:80]!r}. Give its words in a text column.")
+    return gold.model_copy(update={"id": name})
