@@ -37,7 +37,8 @@ _ONLY = (
     r"(?:(?:only|just|solely|exclusively|entirely|purely|strictly|all)(?: (?:uses?|using|in|of|with|from))?"
     r"|nothing (?:but|except|other than)|no (?:notes|note values|durations) (?:but|except|other than)"
     r"|(?:restrict|limit|confine|stick|keep)\w*(?: (?:it|yourself|the \w+|rhythms?|durations|note \w+))? to"
-    r"|(?:every|each|all) (?:note|duration|note (?:value|length))s? (?:is|are|lasts?|(?:must|should) (?:be|last))(?: either)?"
+    r"|(?:every|each|all) (?:note|duration|note (?:value|length))s? "
+    r"(?:is|are|lasts?|(?:must|should) (?:be|last))(?: either)?"
     r"|(?:allowed |permitted )?(?:rhythms?|durations|note (?:values|lengths|durations))(?: allowed)?"
     r"(?: ?[:=]| are| (?:must|should) be)(?: only)?)"
 )
@@ -85,7 +86,10 @@ _NOTE_TO_NOTE = (
     r"|at a time|(?:of|from) the (?:(?:previous|preceding|last) (?:one|note)|(?:one|note) before(?: it)?))"
 )
 _BETWEEN_NOTES = rf"(?: {_NOTE_TO_NOTE})?"
-_LINK = r"(?: (?:in the melody|size|of|by|that|is|are|may|must|should|can|be|stay|kept|ever|allowed|any|differ|lie|span|cover))*"
+_LINK = (
+    r"(?: (?:in the melody|size|of|by|that|is|are|may|must|should|can|be|stay|kept|ever|allowed|any"
+    r"|differ|lie|span|cover))*"
+)
 _NO = r"(?:no|not|never|nothing|without|avoid|avoiding|don't|do not|cannot|(?:ca|must|should)n't)"
 _LEAP = (
     rf"\b(?:{_NO}(?: (?:any|use|make|single|melodic|melody))* "
@@ -95,7 +99,8 @@ _LEAP = (
     rf"|(?:max(?:imum|\.)?|largest|biggest|widest)(?: melodic| {ALLOWED})* {_LEAP_NOUN}"
     rf"(?: size| {ALLOWED})?{_BETWEEN_NOTES}{IS}"
     rf"|(?:(?:limit|restrict|cap)(?: all)? (?:melodic )?{_LEAP_NOUN} (?:to|at) (?:at most )?)"
-    rf"|(?:melodic )?(?:{_LEAP_NOUN}|{_NEIGHBOURS}|(?:distance|gap)s?(?= between)){_BETWEEN_NOTES}{_LINK}:? "
+    rf"|(?:melodic )?(?:{_LEAP_NOUN}|{_NEIGHBOURS}|(?:distance|gap)s?(?= between))"
+    rf"{_BETWEEN_NOTES}{_LINK}:? "
     rf"(?:{_NO}(?: to| go)?{_LINK} {_WIDER}|at most|up to|within|(?:limited|restricted) to|capped at|max(?:imum)?|<=|≤"
     r"|(?P<strict>(?:smaller|less|narrower) than|under|below|<)) ?"
     rf"|(?P<open>(?:melodic )?{_LEAP_NOUN}(?: of| to)? )|(?P<from>{_NO} {_LEAP_NOUN} of ))"

@@ -99,7 +99,8 @@ _STOPS_AFTER = (
 _LENGTH = (
     rf"{START}(?:(?:(?:number of |total )?(?:bars|measures)|(?:bar|measure) count) ?[:=] ?(?P<labelled>{NUMBER})"
     rf"|(?:number of {_BARS}|(?:bar|measure) count){IS}{ABOUT}?(?P<counted>{NUMBER})"
-    rf"|(?:(?:length|duration){IS}|{_STOPS_AFTER})?{_BOUND}{ABOUT}?(?P<low>(?:between {NUMBER} and |{NUMBER}(?:{TO}| or | ?x ?)))??"
+    rf"|(?:(?:length|duration){IS}|{_STOPS_AFTER})?{_BOUND}{ABOUT}?"
+    rf"(?P<low>(?:between {NUMBER} and |{NUMBER}(?:{TO}| or | ?x ?)))??"
     rf"(?P<bars>{NUMBER})[- ]?(?:full |complete |whole )?{_BARS}"
     rf"(?:[- ]long\b| in (?:length|total|all)\b| total\b)?{_BOUND_AFTER})"
 )
