@@ -1,7 +1,8 @@
 """Which key a score's notes are in, whatever its key signature says."""
 
+from collections.abc import Collection
 from math import hypot
-from operator import mul
+from operator import mul, sub
 
 from mira.music.pitch import Pitch, Tonality
 from mira.music.score import Score
@@ -41,7 +42,7 @@ _TEMPLATES = [
 
 def analyse_key(score: Score) -> Tonality | None:
     """The major or minor key that fits best, as music21's `analyze("key")` finds it. None if nothing has a pitch."""
-    return _best_key(_weights(score))
+    return _best_key(pitch_class_weights(score))
 
 
 def key_is_heard(score: Score, tonality: Tonality) -> bool:
@@ -57,13 +58,34 @@ def doubt_key(score: Score, tonality: Tonality) -> str | None:
     than the degree that would undo it; and its tonic as the centre, shown by a melody or bass that ends there or by a
     tonic triad that sounds longer than any other triad of the scale.
     """
-    weights = _weights(score)
+    weights = pitch_class_weights(score)
     analysed = _best_key(weights)
     if analysed is None:
         return "no note has a pitch"
     if tonality.mode in _COLOUR:
         return _doubt_mode(score, tonality, weights)
     return None if set(analysed.scale) == set(tonality.scale) else f"the notes suggest {analysed}"
+
+
+def key_conditions(tonality: Tonality, *, ends_on_tonic: bool) -> list[list[tuple[float, ...]]]:
+    """The rules of `doubt_key` as matrices, for code that has to meet them.
+
+    The key is borne out if, for any one matrix, each row has a positive dot product with `pitch_class_weights`.
+    """
+    scale = tonality.scale
+    if tonality.mode not in _COLOUR:
+        accepted = [own for key, own in _TEMPLATES if set(key.scale) == set(scale)]
+        rivals = [other for _, other in _TEMPLATES if other not in accepted]
+        return [[tuple(map(sub, own, other)) for other in rivals] for own in accepted]
+
+    def contest(gaining: Collection[int], losing: Collection[int]) -> tuple[float, ...]:
+        return tuple(float((each in gaining) - (each in losing)) for each in range(12))
+
+    colour, undoing = ((scale[0] + step) % 12 for step in _COLOUR[tonality.mode])
+    triads = [{scale[(root + step) % 7] for step in (0, 2, 4)} for root in range(7)]
+    centred = [] if ends_on_tonic else [contest(triads[0], triad) for triad in triads[1:]]
+    in_scale = tuple((each in scale) - _MIN_SHARE_IN_SCALE for each in range(12))
+    return [[in_scale, contest({colour}, {undoing}), *centred]]
 
 
 def _doubt_mode(score: Score, tonality: Tonality, weights: list[float]) -> str | None:
@@ -90,7 +112,7 @@ def _closing_pitch_classes(score: Score) -> set[int]:
     return {max(pitch.midi for pitch in closes[0]) % 12, min(pitch.midi for close in closes for pitch in close) % 12}
 
 
-def _weights(score: Score) -> list[float]:
+def pitch_class_weights(score: Score) -> list[float]:
     """How many quarter notes each pitch class sounds for."""
     weights = [0.0] * 12
     for voice in score.voices:
