@@ -7,6 +7,7 @@ BACKENDS: Registry[Backend] = Registry(
     "backend",
     {
         "composer": "mira.backends.composer:Composer",
+        "abc-llm": "mira.backends.abc_llm:AbcLlm",
         "ace-step": "mira.backends.remote.ace_step:AceStep",
         "ace-step-local": "mira.backends.local.ace_step:AceStepLocal",
         "musicgen": "mira.backends.local.musicgen:MusicGen",

@@ -1,0 +1,110 @@
+"""From a job to a model's tune, held to a grammar and repaired, and on to its MIDI and audio."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+from mira.backends.abc_llm.conversation import opening, revision
+from mira.backends.abc_llm.grammar import grammar_for
+from mira.backends.abc_llm.in_process import InProcess
+from mira.backends.abc_llm.models import Model, Served
+from mira.backends.abc_llm.salvage import salvage
+from mira.core.backend import BackendInfo, Job
+from mira.core.checks import MAX_SECONDS
+from mira.core.controls import Controls
+from mira.core.errors import ConfigError, GenerationFailed, InputError
+from mira.core.files import read_text
+from mira.core.settings import Settings
+from mira.llm.chat import Message
+from mira.music import abc
+from mira.music.abc.extract import extract
+from mira.music.abc.reader import MAX_FILE_BYTES
+
+_COMMENT_LINE = re.compile(r"^%(?!%).*\n?", re.MULTILINE)
+
+
+class AbcLlm:
+    def __init__(self, settings: Settings | None = None) -> None:
+        self._settings = settings = settings or Settings.load()
+        self._name = (settings.abc_llm_model or "").strip()
+        is_local = "/" in self._name or "\\" in self._name or Path(self._name).is_dir()
+        self._in_process = is_local and not settings.abc_llm_url
+        self.info = BackendInfo(
+            name="abc-llm",
+            summary="A chat model writes the score, on a server or in this process, with a grammar and a repair.",
+            licence="the model's own, with a GPL-2 SoundFont",
+            outputs=frozenset({"audio", "abc", "midi"}),
+            controls=frozenset(Controls.model_fields.keys() - {"instruments"} | {"instrument"}),
+            controls_in_prompt=True,
+            width=1 if self._in_process else settings.abc_llm_width,
+            max_seconds=MAX_SECONDS,
+            caveat="The model writes a score, which is played on General MIDI instruments. It cannot sing.",
+        )
+
+    @cached_property
+    def _model(self) -> Model:
+        if not self._name:
+            raise ConfigError(
+                "The abc-llm backend has no model. Set MIRA_ABC_LLM_MODEL to a hub id or a folder, "
+                "or to a server's model along with MIRA_ABC_LLM_URL."
+            )
+        return InProcess(self._name, self._settings) if self._in_process else Served(self._name, self._settings)
+
+    def check(self) -> None:
+        self._model.check()
+
+    def load(self) -> None:
+        self._model.load()
+
+    def generate(self, job: Job) -> Mapping[str, Path]:
+        from mira.backends.abc_llm.recording import record
+
+        files = self.write_score(job)
+        return {**files, **record(abc.read_file(files["abc"]), job, self._settings.soundfont)}
+
+    def write_score(self, job: Job) -> Mapping[str, Path]:
+        """A take's ABC file alone."""
+        grammar = self._grammar(job)
+        reply = self._model.reply(_messages(job), grammar, job)
+        if (text := extract(reply)) is None:
+            raise GenerationFailed(f"The reply holds no ABC tune. It begins {' '.join(reply.split())[:80]!r}.")
+        try:
+            # A grammar leaves the spaces to chance, and in ABC they are the beams.
+            text = abc.write(abc.read(text)) if grammar else text
+            text = _repaired(text, job) if self._settings.abc_llm_repair else text
+            abc.read(text)
+        except InputError as error:
+            raise GenerationFailed(f"The model's tune cannot be used. {error}") from error
+        path = job.folder / "take.abc"
+        path.write_bytes(text.encode(errors="replace"))
+        return {"abc": path}
+
+    def _grammar(self, job: Job) -> str | None:
+        if not self._settings.abc_llm_grammar:
+            return None
+        obstacle = self._model.grammar_obstacle()
+        if not obstacle and (grammar := grammar_for(job.controls)):
+            return grammar
+        job.warn(f"The model writes freely, since {obstacle or 'no grammar holds these checks together'}.")
+        return None
+
+
+def _messages(job: Job) -> Sequence[Message]:
+    if (parent := job.parent_files.get("abc")) is None:
+        return opening(job.prompt)
+    tune = _COMMENT_LINE.sub("", read_text(parent, max_bytes=MAX_FILE_BYTES, errors="replace"))
+    return revision(job.prompt, tune, job.feedback)
+
+
+def _repaired(text: str, job: Job) -> str:
+    from mira.music.repair import repair
+
+    score, cuts = salvage(text)
+    repaired = repair(score, job.controls)
+    repaired = replace(repaired, changes=(*cuts, *repaired.changes))
+    if not repaired.changes:
+        return repaired.to_abc(text)
+    job.warn(f"In the take with seed {job.seed}, repair {repaired.summary}. The foot of its ABC file lists each edit.")
+    return repaired.to_abc()
