@@ -18,6 +18,7 @@ from mira.core.planner import Brief
 from mira.core.record import Record
 from mira.engine.readiness import prepare
 from mira.music.abc.reader import MAX_FILE_BYTES
+from mira.music.repair import share_changed
 from mira.planning.rules import RulesPlanner
 from mira.runs.storage import writing
 
@@ -135,8 +136,4 @@ def _answer(backend: Backend, problem: Problem, sample: int, *, seed: int, stopp
         except GenerationFailed as error:
             return answer.model_copy(update={"error": str(error)})
         abc = read_text(files["abc"], max_bytes=MAX_FILE_BYTES, errors="replace")
-    return answer.model_copy(update={"abc": abc, "repaired": _repaired(abc)})
-
-
-def _repaired(abc: str) -> float | None:
-    return None
+    return answer.model_copy(update={"abc": abc, "repaired": share_changed(abc)})
