@@ -1,4 +1,4 @@
-"""What a run lends to a planner that asks models and tools."""
+"""What a run lends to a planner or backend that asks models and tools."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -28,7 +28,7 @@ class Answer(Record):
 
 @dataclass(frozen=True, kw_only=True)
 class Desk:
-    """A planner with a `for_run(desk)` method is given one, and returns itself bound to it. Any thread may use it."""
+    """A part with a `for_run(desk)` method is given one, and returns itself bound to it. Any thread may use it."""
 
     recall: Callable[[str], Answer | None] = lambda key: None
     """The answer that the journal already has for a key."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 from mira.core.backend import Backend
 from mira.core.controls import Controls
@@ -21,6 +22,8 @@ from mira.verifiers.panel import Panel
 
 PATIENCE = 4
 """After a layer ends with this many failed takes in a row, the rest of the budget is kept."""
+
+_Part = TypeVar("_Part")
 
 
 class _GaveUp(MiraError):
@@ -54,14 +57,17 @@ class Loop:
         return self._vetted(amended.model_copy(update={"cards": (*plan.cards, *amended.cards)}))
 
     def _planner_of(self, run: Run) -> Planner:
+        return self._bound(self.planner, run)
+
+    def _bound(self, part: _Part, run: Run) -> _Part:
         desk = Desk(
             recall=run.state.answers.get,
             keep=lambda answer: run.record(Answered(answer=answer)),
             warn=run.warn,
             describe=self.panel.say,
         )
-        planner: Planner = self.planner.for_run(desk) if hasattr(self.planner, "for_run") else self.planner
-        return planner
+        bound: _Part = part.for_run(desk) if hasattr(part, "for_run") else part
+        return bound
 
     def _vetted(self, plan: Plan) -> Plan:
         refuse_overlong(self.panel, Controls.of(plan.rubric.checks()))
@@ -74,7 +80,7 @@ class Loop:
         search = Search(state.tree, state.started.options, seeded=self.backend.info.seeded)
         stopped_by: MiraError | None = None
         try:
-            with Workers(run, self.backend, self.panel) as workers:
+            with Workers(run, self._bound(self.backend, run), self.panel) as workers:
                 workers.finish(state.unfinished())
                 while layer := search.next_layer(lambda moves: self._revise(run, moves)):
                     _give_up_if_hopeless(state.tree)
