@@ -61,7 +61,7 @@ class Note:
     dynamic: str | None = None
     """A mark from "ppp" to "fff", which holds until the next."""
     symbol: str | None = None
-    """The chord symbol above it, such as "Em"."""
+    """The chord symbol above it, such as "Em", or the row form, such as "RI5"."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
-from mira.music.abc.body import DYNAMICS, MAX_TUPLET_NUMBER
+from mira.music.abc.body import DYNAMICS, MAX_TUPLET_NUMBER, ROW_FORM
 from mira.music.abc.fields import ACCIDENTALS
 from mira.music.abc.text import escape
 from mira.music.pitch import Pitch, Tonality
@@ -93,7 +93,8 @@ def _odd_part(quarters: Fraction) -> int:
 
 
 def _marks(note: Note) -> str:
-    symbol = f'"{escape(note.symbol, quoted=True)}"' if note.symbol else ""
+    above = "^" if note.symbol and ROW_FORM.fullmatch(note.symbol) else ""
+    symbol = f'"{above}{escape(note.symbol, quoted=True)}"' if note.symbol else ""
     return symbol + (f"!{note.dynamic}!" if note.dynamic in DYNAMICS else "")
 
 

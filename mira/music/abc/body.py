@@ -44,6 +44,8 @@ _TOKEN = re.compile(
 _IN_CHORD = re.compile(rf"""({NOTE})\s?+(-?)|"[^"]*+"|![^!]*+!|[zx]{LENGTH}|[.({_SILENT}]|(.)""")
 _NOTES = re.compile(NOTE)
 _CHORD_SYMBOL = re.compile(r"\(?[A-G](?:maj|Maj|min|dim|aug|sus|add|alt|no|/[A-Ga-g0-9]|[mMo0-9#b+°øΔ♯♭(),-])*+|N\.C\.")
+ROW_FORM = re.compile(r"(?:P|I|RI?)\d\d?")
+"""What twelve-tone music has in place of chord symbols. It is written as an annotation, which players do not sound."""
 _JUMP = re.compile(r"\bD\. ?[CS]\b|^\W?D[CS]\b|(?i:\bda ?capo|\bdal ?segno)")
 _UNCLOSED = {'"': "quotation mark", "[": "bracket", "{": "brace"}
 
@@ -93,6 +95,8 @@ def _quoted(tune: TuneDraft, text: str) -> None:
         tune.jumps = True
     elif _CHORD_SYMBOL.fullmatch(words):
         tune.staff.symbol = tune.staff.symbol or words
+    elif words.startswith("^") and ROW_FORM.fullmatch(words, 1):
+        tune.staff.symbol = tune.staff.symbol or words[1:]
 
 
 def _chord(tune: TuneDraft, text: str) -> None:
