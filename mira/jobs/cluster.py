@@ -4,10 +4,12 @@ import logging
 import math
 import queue
 import socket
+import sys
 import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future
+from contextlib import ExitStack, redirect_stdout
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -72,6 +74,10 @@ class RayPool:
         self._last_alive_at = time.monotonic()
         self._tenders: list[threading.Thread] = []
         _connect(address)
+        self._held = ExitStack()
+        # Ray prints news of dead workers, which would land in the middle of `--json`, and has no setting against it.
+        self._held.enter_context(redirect_stdout(sys.stderr))
+        self._held.callback(ray.shutdown)
         try:
             _require_room([node["Resources"] for node in ray.nodes() if node["Alive"]], workers, gpus)
             self._actors = ray.remote(num_cpus=1, num_gpus=gpus)(_Worker)
@@ -101,7 +107,7 @@ class RayPool:
         while job := self._next_job(0):
             if job.future.cancel():
                 job.future.set_running_or_notify_cancel()
-        ray.shutdown()
+        self._held.close()
 
     def _tend(self) -> None:
         while not self._stopping.is_set():
@@ -180,7 +186,6 @@ def _connect(address: str) -> None:
 
     def join() -> None:
         try:
-            # The workers' own output would land in the middle of `--json`.
             joined.set_result(ray.init(address, log_to_driver=False, logging_level=logging.ERROR))
         except Exception as error:  # noqa: BLE001 - it is raised again in the caller
             joined.set_exception(error)
