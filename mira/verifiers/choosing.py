@@ -46,6 +46,8 @@ def coverage_advice(panel: Panel, rubric: Rubric, kinds: Collection[str]) -> lis
     count = f"{len(uncovered)} of {len(rubric.items)} items will go unchecked, so the search cannot improve them."
     if all(item.check and item.check.kind == "lyrics" for item in uncovered):
         return [f"{count} Add lyrics to --listener."]
+    if any(verifier.name == "clap" for verifier in panel.verifiers):
+        return [f"{count} CLAP cannot judge these. --listener flamingo and --listener server can."]
     return [f"{count} {_suitable_listener()}"]
 
 

@@ -1,8 +1,9 @@
 import pytest
 
-from mira import Agent, InputError
+from mira import Agent, InputError, Item, Rubric
 from mira.core.settings import Settings
-from mira.verifiers.choosing import verifier_names
+from mira.verifiers.choosing import coverage_advice, verifier_names
+from mira.verifiers.panel import Panel
 from tests.doubles import ScriptedBackend, ScriptedVerifier
 
 
@@ -52,3 +53,11 @@ def test_audio_too_long_for_a_listener_is_not_paid_for():
     with pytest.raises(InputError, match="hears at most 60 seconds, not 90"):
         Agent(backend, verifiers=[listener]).refine("a waltz", duration=90)
     assert backend.jobs == []
+
+
+def test_a_listener_in_use_is_not_recommended():
+    clap = ScriptedVerifier()
+    clap.name = "clap"
+    [advice] = coverage_advice(Panel([clap]), Rubric(items=[Item(text="a key change")]), {"audio"})
+    assert "CLAP cannot judge" in advice
+    assert "--listener clap" not in advice
