@@ -1,14 +1,13 @@
 """Reading people's ratings, and scores that an evaluator gave elsewhere."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import Path
 from statistics import fmean
 
 from mira.bench.mura.cells import MAX_ROWS, number_in, reading, text_in
-from mira.bench.mura.data import Benchmark
+from mira.bench.mura.data import load
 from mira.bench.mura.evaluation import Target
 from mira.core.errors import InputError
 from mira.core.rubric import Item
@@ -61,10 +60,11 @@ class Ratings:
         return {clip: Target({"audio": paths[clip]}, items) for clip, items in by_clip.items()}
 
 
-def read_ratings(path: Path, tab: str | None, data: Callable[[], Benchmark] | None, *, with_items: bool) -> Ratings:
-    """`data` gives the text and request of MuRA-Bench's items, and is called only if a row lacks what is needed."""
-    gold = cache(lambda: data().items_by_id() if data else {})
+def read_ratings(path: Path, tab: str | None, data: str | None, *, with_items: bool) -> Ratings:
+    """MuRA-Bench gives its items' words and requests. It is loaded if `data` names it, or words are missing."""
     rows = read_table(path, RATINGS, tab).rows
+    wordless = with_items and any("text" not in row.values for row in rows)
+    gold = load(data).items_by_id() if data or wordless else {}
     ratings = Ratings(scores=_scores(rows, path))
     given: dict[Pair, list[float]] = defaultdict(list)
     for row in rows:
@@ -74,8 +74,7 @@ def read_ratings(path: Path, tab: str | None, data: Callable[[], Benchmark] | No
                 continue
             clip, name = pair = _pair(row)
             given[pair].append(rating)
-            wanting = "request" not in row.values or (with_items and "text" not in row.values)
-            request, known = gold().get(name, (None, None)) if wanting else (None, None)
+            request, known = gold.get(name, (None, None))
             request = row.values.get("request") or request
             if request and ratings.requests.setdefault(clip, request.lower()) != request.lower():
                 raise InputError(f"The clip {clip} has another request above. Give every clip a name of its own.")

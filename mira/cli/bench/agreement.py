@@ -36,11 +36,8 @@ def agreement(
     as_json: AsJson = False,
 ) -> None:
     """Measure how well evaluators agree with people's ratings. Run it again to resume."""
-    from functools import partial
-
     from mira.bench.agreement.ratings import read_ratings, read_scores
     from mira.bench.agreement.report import Scoring, report_on, write_report
-    from mira.bench.mura.data import load
     from mira.bench.mura.dispatch import Crew
     from mira.bench.mura.evaluation import evaluate
     from mira.bench.mura.evaluators import evaluator_of
@@ -54,7 +51,7 @@ def agreement(
         evaluator_of(spec)
     folder = (out or Settings.load().runs / "agreement").expanduser()
     require_folder(folder)
-    ratings = read_ratings(file, sheet, partial(load, data) if data or specs else None, with_items=bool(specs))
+    ratings = read_ratings(file, sheet, data, with_items=bool(specs))
     scorings = [Scoring("score column", ratings.scores)] * bool(ratings.scores)
     scorings += [Scoring(str(table), read_scores(table, sheet)) for table in scores or ()]
     if not (specs or scorings):
