@@ -9,9 +9,11 @@ from mira.core.errors import InputError
 _OPTIONS = {
     "adjustPageHeight": True,
     "pageHeight": 60_000,
-    "breaks": "auto",
+    "pageWidth": 2350,
+    "breaks": "line",
+    "minLastJustification": 0.3,
     "footer": "none",
-    "scale": 45,
+    "scale": 41,
     "spacingSystem": 10,
     "pageMarginLeft": 80,
     "pageMarginRight": 80,
@@ -20,9 +22,10 @@ _OPTIONS = {
 }
 _SIZE = re.compile(r'<svg width="(\d+)px" height="(\d+)px"')
 _MUSIC_TEXT = re.compile(
-    r'<tspan font-family="Leipzig" font-size="(\d+)px">([\ueca5\ueca7\uecb7\uea64\uea66 ]+)</tspan>'
+    r'<tspan font-family="Leipzig" font-size="(\d+)px">([\ueca3\ueca5\ueca7\uecb7\uea64\uea66 ]+)</tspan>'
 )
-_UNICODE_SIGNS = str.maketrans("\ueca5\ueca7\uecb7\uea64\uea66", "♩♪.♭♯", " ")
+# Few fonts have Unicode's half note, so it is given in words.
+_UNICODE_SIGNS = str.maketrans("\ueca5\ueca7\uecb7\uea64\uea66", "♩♪.♭♯", " ") | {0xECA3: "half note"}
 _TEXT_TO_MUSIC_SIZE = 0.6
 # Verovio keeps state that all toolkits in a process share.
 _ENGRAVING = threading.Lock()

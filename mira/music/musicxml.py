@@ -1,6 +1,7 @@
 """A score as MusicXML, for notation programs and for engraving."""
 
 import re
+from itertools import zip_longest
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from mira.music.score import Score, Voice
@@ -11,6 +12,9 @@ _PROLOGUE = (
     '<!DOCTYPE score-partwise PUBLIC "-//Recordare//DTD MusicXML 4.0 Partwise//EN"'
     ' "http://www.musicxml.org/dtds/partwise.dtd">\n'
 )
+# In notes.
+_SPARSE_LINE, _FULL_LINE = 36, 52
+_TWO_HANDED = frozenset({*range(9), *range(16, 21), 46})
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -26,12 +30,17 @@ def to_musicxml(score: Score) -> str:
         _add(SubElement(root, "work"), "work-title", score.title)
     _add(SubElement(SubElement(root, "identification"), "encoding"), "software", "mira")
     part_list = SubElement(root, "part-list")
+    line_starts = _line_starts(score)
     for number, voice in enumerate(score.voices, 1):
         part = SubElement(root, "part", id=f"P{number}")
         part.extend(_measures(voice, with_tempo=number == 1))
         part_list.append(_describe(voice, f"P{number}"))
         if voice.percussion:
             _name_drums(voice, part)
+        for place, measure in enumerate(part):
+            if place in line_starts:
+                measure.insert(0, Element("print", {"new-system": "yes"}))
+    _brace(score, part_list)
     indent(root)
     return _PROLOGUE + _NOT_XML.sub("", tostring(root, encoding="unicode")) + "\n"
 
@@ -45,6 +54,43 @@ def _measures(voice: Voice, *, with_tempo: bool) -> list[Element]:
     exporter.makeNotation = False
     measures: list[Element] = exporter.parse().findall("measure")
     return measures
+
+
+def _line_starts(score: Score) -> set[int]:
+    """The bars that open a line. Lines are phrases: eight bars, halved until they fit."""
+    first = next(iter(score.melody.bars), None)
+    pickup = int(bool(first and first.meter and first.quarters < first.meter.quarters))
+    # A bar line, and the room after a long note, take about as much as two notes.
+    widths = [
+        2 + max(len(bar.notes) if bar else 0 for bar in bars) for bars in zip_longest(*(v.bars for v in score.voices))
+    ]
+
+    def starts(start: int, bars: int) -> set[int]:
+        if bars == 1 or sum(widths[start : start + bars]) <= (_SPARSE_LINE if bars == 8 else _FULL_LINE):
+            return {start}
+        return starts(start, bars // 2) | starts(start + bars // 2, bars // 2)
+
+    return {start for block in range(pickup, len(widths), 8) for start in starts(block, 8)} - {pickup}
+
+
+def _brace(score: Score, part_list: Element) -> None:
+    """Join the two staves of a keyboard or harp, under one name."""
+    entries = list(part_list)
+    upper = 0
+    while upper + 1 < len(entries):
+        one, other = score.voices[upper : upper + 2]
+        if one.program not in _TWO_HANDED or (one.name, one.program) != (other.name, other.program):
+            upper += 1
+            continue
+        group = Element("part-group", type="start", number="1")
+        for tag, text in (("group-name", one.name), ("group-symbol", "brace"), ("group-barline", "yes")):
+            _add(group, tag, text)
+        place = list(part_list).index(entries[upper])
+        part_list.insert(place + 2, Element("part-group", type="stop", number="1"))
+        part_list.insert(place, group)
+        for entry in entries[upper : upper + 2]:
+            entry[0].set("print-object", "no")
+        upper += 2
 
 
 def _describe(voice: Voice, part_id: str) -> Element:

@@ -7,7 +7,6 @@ are already known here, so they are set directly and that pass is never run.
 import math
 import re
 from fractions import Fraction
-from functools import lru_cache
 
 from music21 import bar as barlines
 from music21 import (
@@ -28,13 +27,14 @@ from music21 import (
 from music21 import note as notes
 from music21 import pitch as pitches
 
+from mira.music.beams import joins
 from mira.music.score import Bar, TimeSignature, Voice
 from mira.music.spelling import Accidentals, DrumPlace, Printed, brackets, clef_of, drum_places, printed, tuplet_span
 
 _SYMBOL = re.compile(r"([A-G][#b]?)(.*?)(?:/([A-G][#b]?))?")
 _CHORD_KINDS = {suffix: kind for kind, (_, suffixes) in harmony.CHORD_TYPES.items() for suffix in suffixes}
 _NO_BAR = Bar((), None, None)
-_TIES = {(False, True): "start", (True, True): "continue", (True, False): "stop"}
+_SPANS = {(False, True): "start", (True, True): "continue", (True, False): "stop"}
 
 
 def to_part(voice: Voice, *, with_tempo: bool) -> stream.Part:
@@ -139,7 +139,7 @@ def _struck(shape: Printed, held: set[int], drums: dict[int, DrumPlace]) -> note
 
 
 def _tie(arrives: bool, leaves: bool) -> tie.Tie | None:
-    kind = _TIES.get((arrives, leaves))
+    kind = _SPANS.get((arrives, leaves))
     return tie.Tie(kind) if kind else None
 
 
@@ -151,42 +151,34 @@ def _duration(value: Fraction, tuplet: int) -> duration.Duration:
 
 
 def _beams(bar: Bar, shapes: list[Printed]) -> list[beam.Beams | None]:
-    """An even tuplet gets a beam of its own, which music21 would break at the plain subdivisions of the beat."""
-    own: dict[int, beam.Beams] = {}
-    for group in brackets(shapes):
-        value = shapes[group[0]].value
-        if len(group) > 1 and value < 1 and all(shapes[at].value == value and shapes[at].note.pitches for at in group):
-            for place in group:
-                own[place] = beam.Beams()
-                own[place].fill(
-                    duration.Duration(value).type, {group[0]: "start", group[-1]: "stop"}.get(place, "continue")
-                )
-    rhythm = tuple(
-        (shape.value, shape.tuplet, bool(shape.note.pitches) and place not in own) for place, shape in enumerate(shapes)
-    )
-    by_meter = _beam_rhythm(rhythm, bar.meter or TimeSignature(), bar.quarters)
-    return [own.get(place, beams) for place, beams in enumerate(by_meter)]
-
-
-@lru_cache(maxsize=1024)
-def _beam_rhythm(
-    rhythm: tuple[tuple[Fraction, int, bool], ...], signature: TimeSignature, quarters: Fraction
-) -> list[beam.Beams | None]:
-    """Beams for (value, tuplet, may be beamed) triples. Most bars repeat the rhythm of another, and this is slow."""
-    if len(rhythm) < 2 or all(value >= 1 for value, _, _ in rhythm):
-        return [None] * len(rhythm)
-    if quarters > signature.quarters:
-        signature = TimeSignature(math.ceil(quarters), 4)
-    elements = [
-        (notes.Note if beamed else notes.Rest)(duration=_duration(value, tuplet)) for value, tuplet, beamed in rhythm
-    ]
+    signature = bar.meter or TimeSignature()
+    values = [shape.value for shape in shapes]
     # A short bar is most often a pickup, so it is beamed as the end of a full one.
-    return _meter(signature).getBeams(elements, measureStartOffset=signature.quarters - quarters)
+    start = max(Fraction(0), signature.quarters - bar.quarters) if bar.meter else Fraction(0)
+    joined = [*joins([shape.note for shape in shapes], values, signature, start=start), False]
+    flags = [(math.ceil(1 / value) - 1).bit_length() for value in values]
+    return [
+        _beam_levels(
+            own,
+            before=flags[place - 1] if joined[place] else 0,
+            after=flags[place + 1] if joined[place + 1] else 0,
+            after_dot=values[place - 1].numerator == 3,
+        )
+        for place, own in enumerate(flags)
+    ]
 
 
-@lru_cache(maxsize=64)
-def _meter(signature: TimeSignature) -> meter.TimeSignature:
-    return meter.TimeSignature(str(signature))
+def _beam_levels(own: int, *, before: int, after: int, after_dot: bool) -> beam.Beams | None:
+    """A note's beams, from its own number of flags and those of the notes that it is joined to."""
+    if not (before or after):
+        return None
+    beams = beam.Beams()
+    for level in range(1, own + 1):
+        if kind := _SPANS.get((level <= before, level <= after)):
+            beams.append(kind)
+        else:
+            beams.append("partial", "left" if not after or (before and after_dot) else "right")
+    return beams
 
 
 def _symbol(text: str) -> harmony.ChordSymbol | expressions.TextExpression:

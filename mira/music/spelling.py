@@ -1,7 +1,6 @@
 """How notes are put on a staff: their printed values, accidentals and clef, and the places of the drums."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
@@ -29,7 +28,11 @@ class Clef:
         return _step(anchor) + 2 * (3 - self.line) + 7 * self.octaves
 
 
-_CLEFS = {"treble": Clef("G", 2), "bass": Clef("F", 4), "alto": Clef("C", 3), "tenor": Clef("C", 4)}
+_CLEFS = {
+    name + suffix: Clef(sign, line, octaves)
+    for name, sign, line in (("treble", "G", 2), ("bass", "F", 4), ("alto", "C", 3), ("tenor", "C", 4))
+    for suffix, octaves in (("", 0), ("+8", 1), ("-8", -1))
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -128,17 +131,21 @@ class Accidentals:
 
 
 def clef_of(voice: Voice) -> Clef:
-    """The clef that the voice names, or else the one that needs the fewest ledger lines."""
-    if named := re.fullmatch(r"(treble|bass|alto|tenor)([+-]8)?", voice.clef or ""):
-        return replace(_CLEFS[named[1]], octaves=int(named[2] or 0) // 8)
-    steps = [_step(pitch) for bar in voice.bars for note in bar.notes for pitch in note.pitches]
+    """The clef that the voice names, or else the easiest."""
+    return _CLEFS.get(voice.clef or "") or _CLEFS[easiest_clef(voice.bars, ("treble", "bass", "treble+8", "bass-8"))]
 
-    def ledger_lines(clef: Clef) -> float:
-        # An octave clef is harder to read, so it has to save more than a line a note.
-        middle = clef.middle_step
-        return sum(max(0, abs(step - middle) - 4) / 2 + 1.25 * abs(clef.octaves) for step in steps)
 
-    return min((Clef("G", 2), Clef("F", 4), Clef("G", 2, 1), Clef("F", 4, -1)), key=ledger_lines)
+def easiest_clef(bars: Iterable[Bar], names: Sequence[str]) -> str:
+    """Of some clefs, by their names in ABC, the one that needs the fewest ledger lines."""
+    steps = [_step(pitch) for bar in bars for note in bar.notes for pitch in note.pitches]
+
+    def ledger_lines(name: str) -> float:
+        # An octave clef or the tenor clef is harder to read, so it has to save about a line a note.
+        clef = _CLEFS[name]
+        middle, strain = clef.middle_step, 1.25 * abs(clef.octaves) + 0.75 * (name == "tenor")
+        return sum(max(0, abs(step - middle) - 4) / 2 + strain for step in steps)
+
+    return min(names, key=ledger_lines)
 
 
 def drum_places(voice: Voice) -> dict[int, DrumPlace]:

@@ -13,6 +13,7 @@ from mira.planning.reading.wording import plain, tidy
 
 MAX_TRAITS = 4
 
+_DRUMLESS = ("ambient", "classical", "folk", "hymn", "reel", "waltz")
 # A wish such as "speeds up from 90 BPM" has no check, and still settles the matter.
 _SPEAKS_OF = {
     "tempo": re.compile(r"\d\s*bpm|beats? (per|a) min", re.IGNORECASE),
@@ -70,7 +71,7 @@ def _fits(trait: Trait, style: Style, stated: Controls) -> bool:
     if trait.type == "rhythm":
         other_tempo = stated.tempo and style.tempo and not style.tempo[0] <= stated.tempo.bpm <= style.tempo[1]
         other_meter = stated.meter and stated.meter.signature != (style.meter or "4/4")
-        needs_drums = "drums" in banned and style.groove not in ("ambient", "classical", "folk", "waltz")
+        needs_drums = "drums" in banned and style.groove not in _DRUMLESS
         return not (other_tempo or other_meter or needs_drums or stated.rhythm)
     return True
 

@@ -1,4 +1,4 @@
-"""Chords, bass and inner lines: each moves as little as it can, and keeps to its instrument's range."""
+"""Chords and bass: each moves as little as it can, and keeps to its instrument's range."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -17,29 +17,41 @@ Part = list[tuple[Event, ...]]
 
 _LOWEST_CLEAR_CHORD = 48
 _LOWEST_ROOT = 33
+_LOWEST_IN_THE_LEFT_HAND = 38
+_WIDEST_STRIDE = 9
 _SLOW_TO_SPEAK = ("synth pad", "choir")
 
 
 def chords(frame: Frame, measures: Sequence[Measure], instrument: InstrumentEntry, *, over_bass: bool) -> Part:
-    """Close chords under the tune. With no bass below them they lie lower, and stand on their roots."""
-    floor = max(instrument.low, _LOWEST_CLEAR_CHORD - 5 * (not over_bass))
-    top = min(max(frame.low + 3 * over_bass, floor + 14), floor + 22, instrument.high)
+    """Close chords under the tune.
+
+    With no bass below them they lie lower and stand on their roots, or where the pattern leaves the downbeat to the
+    bass, the player strikes the root there.
+    """
+    sustained = instrument.name in _SLOW_TO_SPEAK or frame.plainness > 0.8
     part: Part = []
     voicing: tuple[int, ...] = ()
-    sustained = instrument.name in _SLOW_TO_SPEAK or frame.plainness > 0.8
     for measure in measures:
-        pattern = HELD if sustained else frame.groove.chords[measure.intensity == 2]
-        events: list[Event] = []
+        found = bar_strokes(frame, measure, HELD if sustained else frame.groove.chords[measure.intensity == 2], "x")
+        events = [] if over_bass or not found[0].place else [_downbeat(measure, instrument, found[0].place)]
+        on_root = not (over_bass or events)
+        floor = max(instrument.low + 5 * bool(events), _LOWEST_CLEAR_CHORD - 3 * on_root)
+        top = min(max(frame.low + 3 * over_bass, floor + 14), floor + 22, instrument.high)
         sounded = None
-        for stroke in _strokes(frame, measure, pattern, "x"):
+        for stroke in found:
             chord, sign = chord_at(measure.changes, stroke.place), stroke.sign
             if chord != sounded:
-                voicing = _voicing(chord.tones, voicing, range(floor, instrument.high + 1), top, on_root=not over_bass)
+                voicing = _voicing(chord.tones, voicing, range(floor, instrument.high + 1), top, on_root=on_root)
                 sign = "1" if sign.isdigit() else sign
             events.append(Event(stroke.place, stroke.quarters, _struck(voicing, sign, top, instrument)))
             sounded = chord
         part.append(tuple(events))
     return part
+
+
+def _downbeat(measure: Measure, instrument: InstrumentEntry, quarters: Fraction) -> Event:
+    floor = max(instrument.low, _LOWEST_IN_THE_LEFT_HAND)
+    return Event(Fraction(0), quarters, (_fold(floor + (measure.changes[0].chord.tones[0] - floor) % 12, instrument),))
 
 
 def bass(frame: Frame, measures: Sequence[Measure], instrument: InstrumentEntry, *, under_chords: bool) -> Part:
@@ -51,45 +63,23 @@ def bass(frame: Frame, measures: Sequence[Measure], instrument: InstrumentEntry,
     for measure, following in zip(measures, (*measures[1:], measures[0]), strict=True):
         events: list[Event] = []
         sounded = None
-        for stroke in _strokes(frame, measure, patterns[measure.intensity > 0], "r"):
+        for stroke in bar_strokes(frame, measure, patterns[measure.intensity > 0], "r"):
             chord = chord_at(measure.changes, stroke.place)
             # A new chord is heard from its root, wherever the pattern has got to.
             sign = stroke.sign if chord == sounded else "r"
             if sign == "a" and stroke.place + stroke.quarters < frame.meter.quarters:
                 sign = "f"
             pitch = _bass_note(sign, chord, following.changes[0].chord, floor, before=pitch)
+            if sign == "a" and len(events) > 2 and events[-1].pitches[0] - pitch > _WIDEST_STRIDE:
+                # The walk comes down in two strides and not in one.
+                events[-1] = replace(events[-1], pitches=(_fold(events[-1].pitches[0] - 12, instrument),))
             events.append(Event(stroke.place, stroke.quarters, (_fold(pitch, instrument),)))
             sounded = chord
         part.append(tuple(events))
     return part
 
 
-def line(
-    frame: Frame, measures: Sequence[Measure], instrument: InstrumentEntry, *, seat: int, beside: Sequence[Part] = ()
-) -> Part:
-    """An inner voice of long notes. Players in odd seats take up the tune in the fullest sections.
-
-    It keeps off the notes of the inner voices `beside` it.
-    """
-    centre = min(max(frame.low - 3 * (seat % 3), instrument.low + 5), instrument.high - 5)
-    shift = _octave_shift(measures, instrument) if seat % 2 and len({bar.intensity for bar in measures}) > 1 else None
-    part: Part = []
-    pitch = centre
-    for bar, measure in enumerate(measures):
-        if shift is not None and measure.intensity == 2:
-            part.append(tuple(replace(event, pitches=(event.pitches[0] + shift,)) for event in measure.melody))
-            continue
-        events = []
-        for stroke in _strokes(frame, measure, HELD, "x"):
-            tune = [event.pitches[0] for event in measure.melody if event.place <= stroke.place][-1]
-            taken = {event.pitches[0] for other in beside for event in other[bar] if event.place == stroke.place}
-            pitch = _inner_note(chord_at(measure.changes, stroke.place), instrument, tune, pitch, centre, taken=taken)
-            events.append(Event(stroke.place, stroke.quarters, (pitch,)))
-        part.append(tuple(events))
-    return part
-
-
-def _strokes(frame: Frame, measure: Measure, pattern: Pattern, held: str) -> tuple[Stroke, ...]:
+def bar_strokes(frame: Frame, measure: Measure, pattern: Pattern, held: str) -> tuple[Stroke, ...]:
     """The pattern's strokes, or one `held` sign in the last bar and in a bar too short to reach its first stroke."""
     changes = measure.changes
     change = changes[-1].place if changes[-1].chord != changes[0].chord else Fraction(0)
@@ -111,7 +101,7 @@ def _voicing(
         (lowest, middle := lowest + (second - lowest) % 12, middle + (third - middle) % 12)
         for first, second, third in permutations(tones)
         if first == tones[0] or not on_root
-        for lowest in room
+        for lowest in room[: 12 if on_root else None]
         if lowest % 12 == first
     ]
 
@@ -140,26 +130,10 @@ def _bass_note(sign: str, chord: Chord, following: Chord, floor: int, *, before:
     if sign == "a":
         goal = floor + (following.tones[0] - floor) % 12
         beside = [pitch for pitch in (goal - 1, goal + 1, goal - 2, goal + 2) if pitch % 12 in chord.scale]
-        return min(beside, key=lambda pitch: abs(pitch - before) + 12 * (pitch == before), default=fifth)
-    if fifth >= floor + 14 and before != third:
+        return min(beside, key=lambda pitch: abs(pitch - before) + 12 * (pitch % 12 == before % 12), default=fifth)
+    if fifth >= floor + 14 + 2 * (before == third):
         fifth -= 12
     return {"r": root, "t": third, "f": fifth, "o": root + 12}[sign]
-
-
-def _inner_note(
-    chord: Chord, instrument: InstrumentEntry, tune: int, before: int, centre: int, *, taken: set[int]
-) -> int:
-    def cost(pitch: int) -> float:
-        clash = {0: 3, 1: 6, 11: 6}.get((tune - pitch) % 12, 0) + 8 * (pitch in taken)
-        return abs(pitch - before) + abs(pitch - centre) / 2 + clash + 1.5 * (pitch % 12 == chord.tones[0])
-
-    return min((pitch for pitch in range(instrument.low, instrument.high + 1) if pitch % 12 in chord.tones), key=cost)
-
-
-def _octave_shift(measures: Sequence[Measure], instrument: InstrumentEntry) -> int | None:
-    tune = [event.pitches[0] for measure in measures for event in measure.melody]
-    low, high = min(tune), max(tune)
-    return next((by for by in (-12, 0, 12, -24) if instrument.low <= low + by and high + by <= instrument.high), None)
 
 
 def _fold(pitch: int, instrument: InstrumentEntry) -> int:

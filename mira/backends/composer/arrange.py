@@ -8,8 +8,10 @@ from mira.backends.composer import accompaniment
 from mira.backends.composer.accompaniment import Part
 from mira.backends.composer.balance import DRUM_VOLUME, volume
 from mira.backends.composer.band import Band, Player, sounding_name
+from mira.backends.composer.clefs import clef
 from mira.backends.composer.drums import drums
 from mira.backends.composer.frame import Frame
+from mira.backends.composer.inner import line, timpani
 from mira.backends.composer.measures import Measure
 from mira.backends.composer.notate import notate
 from mira.music.score import Bar, Voice
@@ -17,28 +19,29 @@ from mira.music.score import Bar, Voice
 _DYNAMICS = ("p", "mp", "mf", "f")
 _PANS = {"lead": 64, "chords": 46, "bass": 64}
 _SEATS = (88, 36, 100, 26, 76, 54)
-_LOWEST_MEAN_IN_TREBLE = 61
 
 
 def arrange(frame: Frame, measures: Sequence[Measure], band: Band, rng: Random) -> tuple[Voice, ...]:
-    voices = []
     inner = [place for place, player in enumerate(band.players) if player.job not in _PANS]
-    lines: list[Part] = []
+    seats = {place: seat for seat, place in enumerate(inner)}
+    parts: dict[int, Part] = {}
+    # The inner voices are written last, against the outer ones.
+    for place in sorted(range(len(band.players)), key=seats.__contains__):
+        beside = [part for other, part in parts.items() if band.players[other].job in ("bass", "line")]
+        parts[place] = _part(frame, measures, band, band.players[place], seats.get(place, 0), beside=beside)
+    voices = []
     for place, player in enumerate(band.players):
-        seat = inner.index(place) if place in inner else 0
-        part = _part(frame, measures, band, player, seat, lines=lines)
-        if player.job == "line":
-            lines.append(part)
-        if pitches := [pitch for bar in part for event in bar for pitch in event.pitches]:
+        if any(parts[place]):
+            bars = _bars(frame, measures, parts[place], lead=player.job == "lead", symbols=len(band.players) > 1)
             sharing = sum(other.job == player.job for other in band.players)
             voices.append(
                 Voice(
-                    _bars(frame, measures, part, lead=player.job == "lead", symbols=len(band.players) > 1),
+                    bars,
                     name=sounding_name(player.instrument).capitalize(),
                     program=player.instrument.program,
-                    clef="treble" if sum(pitches) >= _LOWEST_MEAN_IN_TREBLE * len(pitches) else "bass",
+                    clef=clef(player, bars),
                     volume=volume(player.job, player.instrument.program or 0, sharing=sharing),
-                    pan=_PANS.get(player.job, _SEATS[seat % len(_SEATS)]),
+                    pan=_PANS.get(player.job, _SEATS[seats.get(place, 0) % len(_SEATS)]),
                 )
             )
     if band.kit or band.wanted_drums:
@@ -49,21 +52,24 @@ def arrange(frame: Frame, measures: Sequence[Measure], band: Band, rng: Random) 
 
 
 def _part(
-    frame: Frame, measures: Sequence[Measure], band: Band, player: Player, seat: int, *, lines: Sequence[Part]
+    frame: Frame, measures: Sequence[Measure], band: Band, player: Player, seat: int, *, beside: Sequence[Part]
 ) -> Part:
-    jobs = {other.job for other in band.players}
+    jobs = [other.job for other in band.players]
+    instrument, over_chords = player.instrument, "chords" in jobs
     match player.job:
         case "lead":
             return [measure.melody for measure in measures]
         case "chords":
-            return accompaniment.chords(frame, measures, player.instrument, over_bass="bass" in jobs)
+            return accompaniment.chords(frame, measures, instrument, over_bass="bass" in jobs)
         case "bass":
-            return accompaniment.bass(frame, measures, player.instrument, under_chords="chords" in jobs)
+            return accompaniment.bass(frame, measures, instrument, under_chords=over_chords or jobs.count("line") > 1)
         case "line":
-            return accompaniment.line(frame, measures, player.instrument, seat=seat, beside=lines)
+            return line(frame, measures, instrument, seat=seat, beside=beside, over_chords=over_chords)
         case "colour":
-            part = accompaniment.line(frame, measures, player.instrument, seat=0)
+            part = line(frame, measures, instrument, seat=0, beside=beside, over_chords=True)
             return [bar if measure.intensity == 2 else () for bar, measure in zip(part, measures, strict=True)]
+        case "timpani":
+            return timpani(frame, measures, instrument)
 
 
 def _bars(frame: Frame, measures: Sequence[Measure], part: Part, *, lead: bool, symbols: bool) -> tuple[Bar, ...]:

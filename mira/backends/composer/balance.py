@@ -13,7 +13,7 @@ _LEVELS_DB = {
 # fmt: on
 # A pad is held, and swells beyond what it reaches in a quarter note.
 _SWELLS_DB = {89: 6}
-_TARGETS_DB = {"lead": 0, "chords": -8, "bass": -5, "line": -9, "colour": -11}
+_TARGETS_DB = {"lead": 0, "chords": -8, "bass": -5, "line": -9, "colour": -11, "timpani": -6}
 _FULL_VOLUME = 127
 DRUM_VOLUME = 98
 

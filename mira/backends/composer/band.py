@@ -12,7 +12,7 @@ from mira.lexicon import instruments
 from mira.lexicon.instruments import InstrumentEntry
 from mira.music.pitch import Pitch
 
-Job = Literal["lead", "chords", "bass", "line", "colour"]
+Job = Literal["lead", "chords", "bass", "line", "colour", "timpani"]
 
 _USUAL = {
     "lead": ("flute", "piano", "violin", "clarinet", "vibraphone"),
@@ -21,6 +21,7 @@ _USUAL = {
 }
 _LOWEST_OF_A_BASS = 41
 _CHANNELS = 15
+_SCORE_ORDER = ("lead", "line", "chords", "colour", "timpani", "bass")
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +55,17 @@ def hire(wishes: Wishes, controls: Controls) -> Band:
     keys = [key for entry in pieces if (key := roster.drum_key(entry)) is not None]
     if not (players or kit or keys):
         players = [Player(roster.pick(_USUAL["lead"]) or roster.anything(), "lead")]
-    return Band(tuple(players[:_CHANNELS]), kit, tuple(dict.fromkeys(keys)), barred, tuple(roster.warnings))
+    return Band(_in_score_order(players[:_CHANNELS]), kit, tuple(dict.fromkeys(keys)), barred, tuple(roster.warnings))
+
+
+def _in_score_order(players: list[Player]) -> tuple[Player, ...]:
+    """From the tune down to the bass, with a pianist's left hand straight under the right."""
+
+    def rank(player: Player) -> tuple[int, int]:
+        own_chords = player.job == "chords" and player.instrument == players[0].instrument
+        return (0, 0) if own_chords else (_SCORE_ORDER.index(player.job), -player.instrument.low)
+
+    return tuple(sorted(players, key=rank))
 
 
 def reinforced(band: Band, count: int) -> Band:
@@ -87,6 +98,14 @@ class _Roster:
     def pick(self, names: Iterable[str]) -> InstrumentEntry | None:
         entries = (instruments.lookup(name) for name in names)
         return next((entry for entry in entries if entry and entry.program is not None and self._is_safe(entry)), None)
+
+    def engage_ensemble(self, names: Iterable[str]) -> list[InstrumentEntry]:
+        """Bring in a standard group's players, who stand for their families: a string quartet needs no "strings"."""
+        members = [entry for name in names if (entry := self.pick([name]))]
+        families = {family for entry in members for family in entry.families}
+        guests = [entry for entry in self.pitched if entry not in members and entry.name not in families]
+        self.pitched = [*guests, *dict.fromkeys(members)]
+        return members
 
     def anything(self) -> InstrumentEntry:
         if entry := self.pick(entry.name for entry in instruments.entries()):
@@ -142,21 +161,24 @@ def _players(wishes: Wishes, controls: Controls, roster: _Roster) -> list[Player
     tuned = (controls.key, controls.range, controls.final, controls.rhythm, controls.leap, controls.structure)
     if wishes.forces == "percussion" and not roster.pitched and not any(tuned):
         return []
+    ensemble = roster.engage_ensemble(wishes.ensemble)
     lead = _lead(wishes, controls, roster)
-    players = [Player(lead, "lead")]
-    for entry in roster.pitched:
-        if entry is not lead:
-            players.append(Player(entry, _job(entry, {player.job for player in players})))
+    others = [entry for entry in roster.pitched if entry is not lead]
     for entry in roster.pitched if wishes.forces in ("band", "named") else ():
-        for _ in range(wishes.desks.get(entry.name, 1) - 1):
-            players.append(Player(entry, _job(entry, {player.job for player in players})))
+        others += [entry] * (max(wishes.desks.get(entry.name, 1), ensemble.count(entry)) - 1)
+    players = [Player(lead, "lead")]
+    # The lowest instrument has the first claim on the bass.
+    lowest = min((entry for entry in others if _job(entry, set()) == "bass"), key=lambda entry: entry.low, default=None)
+    for entry in others:
+        taken = {player.job for player in players}
+        players.append(Player(entry, _job(entry, taken if entry is lowest else taken | {"bass"})))
     return players + _fill_in(wishes, controls, roster, players)
 
 
 def _lead(wishes: Wishes, controls: Controls, roster: _Roster) -> InstrumentEntry:
     melodic = [entry for entry in roster.pitched if not _only_accompanies(entry) or wishes.forces in ("solo", "melody")]
     if melodic:
-        return min(melodic, key=lambda entry: (entry.name != wishes.featured, entry.role != "lead"))
+        return min(melodic, key=lambda entry: (entry.name != wishes.featured, entry.role != "lead", _is_low(entry)))
     mallets = ("marimba",) if wishes.forces == "percussion" else ()
     names = [*mallets, *filter(None, [wishes.featured]), *wishes.lead, *_USUAL["lead"]]
     if controls.range:
@@ -170,8 +192,14 @@ def _only_accompanies(entry: InstrumentEntry) -> bool:
     return any(instruments.covers(name, entry.name) for name in ("bass", "drums", "synth pad"))
 
 
+def _is_low(entry: InstrumentEntry) -> bool:
+    return not entry.polyphonic and (entry.role == "bass" or entry.low <= _LOWEST_OF_A_BASS)
+
+
 def _job(entry: InstrumentEntry, taken: set[Job]) -> Job:
-    if "bass" not in taken and not entry.polyphonic and (entry.role == "bass" or entry.low <= _LOWEST_OF_A_BASS):
+    if entry.name == "timpani":
+        return "timpani"
+    if "bass" not in taken and _is_low(entry):
         return "bass"
     return "chords" if entry.polyphonic and "chords" not in taken else "line"
 

@@ -36,13 +36,15 @@ class Groove:
     """The weight of figures of equal notes, of which jigs and reels are made."""
     notes_per_second: float = 2.6
     """The melody's pace at a moderate tempo."""
+    sixteenths: bool = True
+    """Whether the melody may divide a quarter note by more than two."""
 
 
 KICK, RIM, SNARE, CLAP, HAT, PEDAL, OPEN_HAT, CRASH, RIDE, TAMBOURINE = 36, 37, 38, 39, 42, 44, 46, 49, 51, 54
 LOW_TOM, MID_TOM, HIGH_TOM, HIGH_CONGA, LOW_CONGA, MARACAS = 41, 45, 48, 63, 64, 70
 
 HELD = Pattern("x-------", "x-----", "x-----")
-_HALVES = Pattern("x---x---", "x-----", "x--x--")
+HALVES = Pattern("x---x---", "x-----", "x--x--")
 _BEATS = Pattern("x-x-x-x-", "x-x-x-", "x-xx-x")
 _EIGHTHS = Pattern("xxxxxxxx", "xxxxxx", "xxxxxx")
 _BACKBEAT = Pattern("..x-..x-", "..x-x-", "..x..x")
@@ -57,6 +59,7 @@ _ALBERTI = Pattern("13231323", "132323", "132132")
 _RIPPLE = Pattern("1234123412341234", "123412341234", "123432")
 
 _PEDAL = Pattern("r-------", "r-----", "r-----")
+_ROOTS = Pattern("r---r---", "r-----", "r--r--")
 _TWO_FEEL = Pattern("r---f---", "r-----", "r--f--")
 _OOM = Pattern("r-..f-..", "r-....", "r--f--")
 _DOTTED = Pattern("r--rr---", "r--rf-", "r-rf--")
@@ -104,13 +107,32 @@ GROOVES = {
         chords=(_ALBERTI, _BROKEN), bass=(_PEDAL, _TWO_FEEL), drums=_PARADE, drummed=False, harmony="common"
     ),
     "folk": Groove(
-        chords=(_HALVES, _STRUM),
+        chords=(HALVES, _STRUM),
         bass=(_TWO_FEEL, _OOM),
         drums=_HAND,
         drummed=False,
         harmony="common",
         running=3.0,
         notes_per_second=3.5,
+    ),
+    "reel": Groove(
+        chords=(_BACKBEAT, _BACKBEAT),
+        bass=(_OOM, _OOM),
+        drums=_HAND,
+        drummed=False,
+        harmony="common",
+        running=5.0,
+        notes_per_second=4.6,
+        sixteenths=False,
+    ),
+    "hymn": Groove(
+        chords=(HALVES, HALVES),
+        bass=(_ROOTS, _ROOTS),
+        drums=_SOFT,
+        drummed=False,
+        harmony="common",
+        notes_per_second=1.25,
+        sixteenths=False,
     ),
     "waltz": Groove(chords=(_BACKBEAT, _BACKBEAT), bass=(_OOM, _OOM), drums=_SOFT, drummed=False, harmony="common"),
     "march": Groove(chords=(_BACKBEAT, _OFFBEAT), bass=(_OOM, _OOM), drums=_PARADE, harmony="common"),
@@ -173,7 +195,7 @@ GROOVES = {
         notes_per_second=2.0,
     ),
     "epic": Groove(
-        chords=(_HALVES, _ALBERTI),
+        chords=(HALVES, _ALBERTI),
         bass=(_PEDAL, _DRIVE),
         drums=((KICK, _ONE_THREE), (LOW_TOM, _CLAVE), (SNARE, _TATTOO)),
         syncopation=0.2,

@@ -11,7 +11,7 @@ from mira.music.pitch import Pitch, Tonality
 
 # Scale degrees of the bars that lead to a cadence. None is a diminished chord in its mode.
 _OPENINGS = {
-    "major common": ("114", "141", "151", "164", "162", "142", "156"),
+    "major common": ("114", "141", "141", "151", "151", "164", "162", "142"),
     "major pop": ("156", "164", "146", "134", "141", "162"),
     "major jazz": ("162", "142", "136", "126"),
     "minor common": ("141", "151", "164", "114", "173"),

@@ -20,7 +20,7 @@ Role = Literal["plain", "peak", "approach", "open", "closed"]
 _SURVIVORS = 12
 _BEAM = 4.5
 # By semitones. Steps are free; tritones, sevenths and anything past the octave are not sung.
-_INTERVAL_COSTS = (0.9, 0.0, 0.0, 0.2, 0.2, 0.35, 5.0, 0.6, 1.0, 1.0, 5.0, 7.0, 3.0)
+_INTERVAL_COSTS = (0.8, 0.0, 0.0, 0.2, 0.2, 0.15, 5.0, 0.4, 0.8, 0.8, 5.0, 7.0, 2.2)
 _UNSUNG = 12.0
 # How strongly a note is drawn to the contour.
 _PULLS = {"plain": 0.016, "peak": 0.25, "approach": 0.09, "open": 0.08, "closed": 0.03}
@@ -33,6 +33,7 @@ class Slot:
     chord: Chord
     weight: float
     """How exposed it is, by accent and length, from 0 to 1."""
+    downbeat: bool
     height: float
     """Where the phrase's contour passes, as a MIDI number."""
     ceiling: float
@@ -138,8 +139,10 @@ def _note_cost(frame: Frame, slot: Slot, pitch: int) -> float:
         cost += slot.weight * (4.2 if (tone - 1) % 12 in chord.tones else 3.0)
     elif tone in chord.tones[3:]:
         cost += slot.weight
-    elif tone == chord.tones[0] and slot.weight == 1 and slot.role != "closed":
+    elif tone == chord.tones[0] and slot.weight == 1 and tone != scale[0]:
         cost += 0.6  # The bass has the root, and bar after bar that would be octaves.
+    if slot.downbeat and tone in scale[:5:2]:
+        cost -= 0.35  # Bars that set out from the tonic chord keep the key in the ear.
     if slot.quote is not None and pitch != slot.quote:
         cost += 2.5
     if slot.role == "closed" and tone != scale[0]:
@@ -157,14 +160,14 @@ def _move_cost(last_slot: Slot, slot: Slot, path: tuple[int, ...], pitch: int, m
     cost = _INTERVAL_COSTS[size] if size <= 12 else _UNSUNG
     if size > 2:
         # Notes outside the chord are reached and left by step, and an augmented second is no step.
-        cost += 1.3 * (last % 12 not in last_slot.chord.tones) + 0.9 * (pitch % 12 not in slot.chord.tones)
+        cost += 1.1 * (last % 12 not in last_slot.chord.tones) + 0.7 * (pitch % 12 not in slot.chord.tones)
         cost += 4 * (abs(moved) == 1)
     elif size and not moved:
         cost += 1.5
     if slot.role == "closed" and len(path) > 1:
         cost += 0.8 * max(0, abs(last - path[-2]) - 4)
     if slot.role in ("open", "closed") and not 0 < size <= 2:
-        cost += 2.0 if slot.role == "closed" else 0.8
+        cost += 2.0 if slot.role == "closed" and not size else 0.6
     return cost + _shape_cost(path, step) if len(path) > 1 else cost
 
 
@@ -172,7 +175,8 @@ def _shape_cost(path: tuple[int, ...], step: int) -> float:
     """Recover from a leap, and neither trill nor drone."""
     came = path[-1] - path[-2]
     if abs(came) > 4 and step * came >= 0:
-        return 0.9 if abs(came) == 5 and abs(step) < 5 else 2.2
+        # A fourth or fifth may be the start of a broken chord, or of a run.
+        return 0.15 if abs(came) <= 7 and abs(step) < 5 else 2.2
     if abs(came) > 4 and abs(step) > 4:
         return 1.2
     if step != -came:
@@ -191,4 +195,4 @@ def _wish(slot: Slot, path: tuple[int, ...], rungs: dict[int, int]) -> int | Non
 def _wish_cost(slot: Slot, wish: int | None, moved: int) -> float:
     if wish is None or wish == moved:
         return 0.0
-    return (1.7 if slot.echo is not None else 1.2) + 0.4 * (wish * moved < 0)
+    return (2.2 if slot.echo is not None else 1.2) + 0.4 * (wish * moved < 0)

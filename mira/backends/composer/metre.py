@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
 
+from mira.music.beams import twos_and_threes
 from mira.music.score import TimeSignature
 
 
@@ -29,7 +30,7 @@ def groups(meter: TimeSignature) -> tuple[Group, ...]:
     else:
         if pulse > 1:
             pulse, count = Fraction(1), int(meter.quarters)
-        sizes = {1: [1], 5: [3, 2]}.get(count, [2] * (count // 2 - 1) + [2 + count % 2])
+        sizes = twos_and_threes(count)
     return tuple(Group(pulse * sum(sizes[:place]), size, pulse) for place, size in enumerate(sizes))
 
 

@@ -14,6 +14,7 @@ from mira.backends.composer.wishes import Wishes
 from mira.core.controls import Controls
 from mira.core.errors import GenerationFailed
 from mira.music.key_analysis import key_is_heard
+from mira.music.pitch import Tonality
 from mira.music.score import Score
 
 # Nearly every piece comes from the first attempt. The later ones give up style, by degrees, to meet the controls.
@@ -54,6 +55,10 @@ def _attempt(wishes: Wishes, controls: Controls, band: Band, rng: Random, plainn
     if not (themes := write_themes(frame, sections, rng)):
         return None
     voices = arrange(frame, lay_out(frame, sections, themes), band, rng)
-    title = wishes.name.capitalize() + (f" in {frame.key}" if band.players else " for percussion")
+    title = wishes.name.capitalize() + (f" in {_in_words(frame.key)}" if band.players else " for percussion")
     score = Score(voices, title)
     return score if not controls.key or key_is_heard(score, frame.key) else None
+
+
+def _in_words(key: Tonality) -> str:
+    return f"{key.tonic.replace('b', '-flat').replace('#', '-sharp')} {key.mode}"

@@ -52,7 +52,10 @@ class Rhythms:
         self._figures = [self._figures_for(group) for group in self._groups]
         self._second = frame.tempo.quarters_per_minute / 60
         covered = {length for choices in self._figures for figure, _ in choices for length in figure}
-        self._figures_suffice = not frame.lengths or covered.issuperset(frame.lengths.allowed)
+        # Longer notes find their place at cadences.
+        longest = max(group.quarters for group in self._groups)
+        wanted = [length for length in frame.lengths.allowed if length <= longest] if frame.lengths else []
+        self._figures_suffice = covered.issuperset(wanted)
 
     def bar(self, pace: float) -> Rhythm:
         """A bar of about `pace` times the piece's usual number of notes."""
@@ -97,7 +100,8 @@ class Rhythms:
                 usable = all(length in frame.lengths.allowed for length in rhythm)
             else:
                 playable = min(rhythm) * 60 / frame.tempo.quarters_per_minute >= _SHORTEST_S
-                on_grid = all(length.denominator in ((1, 2) if frame.swings else (1, 2, 4)) for length in rhythm)
+                fine = (frame.groove.sixteenths and not frame.swings) or group.pulse < Fraction(1, 2)
+                on_grid = all(length.denominator in ((1, 2, 4) if fine else (1, 2)) for length in rhythm)
                 usable = (playable and on_grid) or len(rhythm) == 1
             if usable and weight:
                 choices.append((rhythm, weight * (0.3 if group.pulse < 1 and min(figure.pulses) < 1 else 1)))

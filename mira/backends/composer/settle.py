@@ -26,7 +26,8 @@ def settle(wishes: Wishes, controls: Controls, band: Band, rng: Random, *, plain
     lead = band.players[0].instrument if band.players else None
     playable = range(lead.low, lead.high + 1) if lead else range(60, 85)
     room = _room(controls, playable, plainness)
-    centre = min(((playable[0] + playable[-1]) // 2 + _SINGING_HEIGHT) // 2, playable[-1] - _COMPASS // 2)
+    middle = (playable[0] + playable[-1]) // 2
+    centre = min((middle + _SINGING_HEIGHT) // 2, middle + 4, playable[-1] - _COMPASS // 2)
     if lead and lead.role == "chords":
         centre = playable[-1] - _COMPASS // 2  # Leave room for the other hand.
     key = _key(wishes, controls, room, rng, plainness) if lead else Tonality()
@@ -40,7 +41,7 @@ def settle(wishes: Wishes, controls: Controls, band: Band, rng: Random, *, plain
         bars=timing.bars,
         tempo=timing.tempo,
         low=low,
-        high=min(room[-1], low + _COMPASS),
+        high=min(room[-1], low + _COMPASS, max(centre + 10, last + 9)),
         last=last,
         leap=controls.leap.semitones if controls.leap else _WIDEST_LEAP,
         lengths=lengths,

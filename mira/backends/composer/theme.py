@@ -11,9 +11,10 @@ from mira.backends.composer.harmony import Progression, chord_at, progression, q
 from mira.backends.composer.line import Ends, Role, Slot, sing
 from mira.backends.composer.metre import accent
 from mira.backends.composer.rhythm import Rhythm, Rhythms
+from mira.music.score import TimeSignature
 
 # The bars before a cadence. A letter that comes again is a sequence of its motif.
-_DESIGNS = ("xyx", "xyx", "xxy", "xyy")
+_DESIGNS = ("xyx", "xyx", "xyx", "xxy", "xyy", "xxx")
 # Shapes for a new motif, in scale steps: runs, turns, broken chords, and leaps that are filled in.
 _GESTURES = (
     (1, 1, 1),
@@ -35,9 +36,15 @@ _GESTURES = (
     (3, -2, -1),
     (-1, 3, -1),
     (2, 3, -1),
+    (2, 2, 3),
+    (3, 2, -1),
+    (-2, -3, 1),
+    (-3, -2, 1),
+    (0, -1, -1),
     (0, 1, 1),
     (0, 2, -1),
 )
+_GESTURES_A_PIECE = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,13 +79,15 @@ class ThemeWriter:
     def __init__(self, frame: Frame, rng: Random) -> None:
         self._frame, self._rng = frame, rng
         self._rhythms = Rhythms(frame, rng)
+        # A tune hangs together by going back to a few shapes.
+        self._gestures = rng.sample(_GESTURES, _GESTURES_A_PIECE)
 
     def write(self, phrase: Phrase, model: Theme | None, ends: Ends, *, noise: float) -> Theme | None:
         """None if the rhythm that was drawn has too few notes to join the ends."""
         chords = progression(self._frame, phrase, model.chords if model else None, self._rng)
         design = (self._rng.choice(_DESIGNS) * phrase.bars)[: phrase.bars - 1] + "."
         rhythm = self._rhythm(phrase, model, design)
-        slots = self._slots(phrase, model, _echoes(design, rhythm), rhythm, chords, self._contour(phrase, ends))
+        slots = self._slots(phrase, model, _echoes(rhythm), rhythm, chords, self._contour(phrase, ends))
         pitches = sing(self._frame, slots, ends, self._rng, noise=noise)
         return Theme(rhythm, pitches, chords) if pitches else None
 
@@ -92,9 +101,10 @@ class ThemeWriter:
         motifs["y"] = self._motif(pace * rng.choice((0.7, 1.2)), unlike=motifs["x"])
         bars = [motifs[letter] for letter in design[:-1]]
         if model:
-            quoted = quoted_bars(phrase)
-            bars[:quoted] = model.rhythm[:quoted]
-        at_once = phrase.cadence != "open" and phrase.bars > 2 and rng.random() < 0.7
+            # An answer mostly keeps its question's rhythm right up to the cadence.
+            kept = min(len(bars), len(model.rhythm) - 1) if rng.random() < 0.8 else quoted_bars(phrase)
+            bars[:kept] = model.rhythm[:kept]
+        at_once = phrase.cadence != "open" and phrase.bars > 2 and rng.random() < 0.5
         return (*bars, self._rhythms.cadence(at_once=at_once))
 
     def _motif(self, pace: float, *, unlike: Rhythm) -> Rhythm:
@@ -118,7 +128,7 @@ class ThemeWriter:
         *onsets, total = accumulate(lengths, initial=Fraction(0))
         places = [divmod(onset, meter.quarters) for onset in onsets]
         weights = [
-            max(accent(meter, place), min(1.0, float(length / meter.beat) * 0.45))
+            max(accent(meter, place) * _dwelling(length, meter), min(1.0, float(length / meter.beat) * 0.45))
             for (_, place), length in zip(places, lengths, strict=True)
         ]
         progress = [float(onset / total) for onset in onsets]
@@ -127,7 +137,7 @@ class ThemeWriter:
         descent = max(1, sum(onset <= total - meter.quarters for onset in onsets[peak:]))
         contour = replace(contour, top=min(contour.top, contour.end + 2 + 2 * descent))
         quotes = self._quotes(phrase, model, rhythm)
-        moves = [move for _ in range(0, len(lengths), 3) for move in self._rng.choice(_GESTURES)]
+        moves = [move for _ in range(0, len(lengths), 3) for move in self._rng.choice(self._gestures)]
         last = len(lengths) - 1
         roles: dict[int, Role] = {peak: "peak"}
         roles |= {last: "open"} if phrase.cadence == "open" else {last - 1: "approach", last: "closed"}
@@ -136,22 +146,23 @@ class ThemeWriter:
             Slot(
                 chord=chord_at(chords[bar], place),
                 weight=weights[note],
+                downbeat=not place,
                 height=heights.get(note) or contour.height(progress[note]),
                 ceiling=quotes.get(note) or contour.top + 1,
                 role=roles.get(note, "plain"),
                 move=moves[note - 1] if note not in quotes and note < last - 1 else None,
-                echo=None if model else echoes.get(note),
+                echo=None if note in quotes else echoes.get(note),
                 quote=quotes.get(note),
             )
             for note, (bar, place) in enumerate(places)
         ]
 
     def _quotes(self, phrase: Phrase, model: Theme | None, rhythm: tuple[Rhythm, ...]) -> dict[int, int]:
-        """The model's pitches, by note. Half the time the quotation's last bar is left free to vary."""
+        """The model's pitches, by note. More often than not, the quotation's last bar is left free to vary."""
         if not model or not self._frame.fills(1):
             return {}
         bars = quoted_bars(phrase)
-        bars -= bars > 1 and self._rng.random() < 0.5
+        bars -= bars > 1 and self._rng.random() < 0.6
         return dict(enumerate(model.pitches[: sum(map(len, rhythm[:bars]))]))
 
     def _contour(self, phrase: Phrase, ends: Ends) -> _Contour:
@@ -167,12 +178,17 @@ class ThemeWriter:
         return _Contour(frame.low + span * start, frame.low + span * top, end, crest)
 
 
-def _echoes(design: str, rhythm: tuple[Rhythm, ...]) -> dict[int, int]:
-    """For each note of a sequence but its first, the note of the motif that it follows."""
+def _dwelling(length: Fraction, meter: TimeSignature) -> float:
+    """A short note may lean on the chord from outside it, even on a strong beat."""
+    return 1.0 if length >= meter.beat else 0.35
+
+
+def _echoes(rhythm: tuple[Rhythm, ...]) -> dict[int, int]:
+    """A bar in the rhythm of an earlier one is its sequence. For each note but the first, the note that it follows."""
     starts = list(accumulate(map(len, rhythm), initial=0))
     return {
-        starts[bar] + note: starts[design.index(letter)] + note
-        for bar, letter in enumerate(design[: len(rhythm)])
-        if design.index(letter) < bar
-        for note in range(1, len(rhythm[bar]))
+        starts[bar] + note: starts[rhythm.index(lengths)] + note
+        for bar, lengths in enumerate(rhythm[:-1])
+        if rhythm.index(lengths) < bar
+        for note in range(1, len(lengths))
     }

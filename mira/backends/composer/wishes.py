@@ -1,7 +1,7 @@
 """What a prompt suggests. Nothing here is binding: a control always comes first."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, Self, TypeVar
 
@@ -32,6 +32,17 @@ _PLAYERS = {
 }
 _COUNTED = re.compile(r"(?<![\w/])(?<!grade )(?<!year )(two|three|four|[234]|pair of) $")
 _GROUP = re.compile(r"\b(?:duet|duo|trio|quartet)\b")
+_ENSEMBLES = {
+    "string trio": ("violin", "viola", "cello"),
+    "string quartet": ("violin", "violin", "viola", "cello"),
+    "string quintet": ("violin", "violin", "viola", "viola", "cello"),
+    "brass quartet": ("trumpet", "trumpet", "french horn", "trombone"),
+    "brass quintet": ("trumpet", "trumpet", "french horn", "trombone", "tuba"),
+    "wind quartet": ("flute", "oboe", "clarinet", "bassoon"),
+    "wind quintet": ("flute", "oboe", "clarinet", "french horn", "bassoon"),
+    "saxophone quartet": ("soprano saxophone", "alto saxophone", "tenor saxophone", "baritone saxophone"),
+}
+_KINDS_OF_PIECE = ("ballad", "blues", "bossa nova", "calypso", "exercise", "hymn", "lullaby", "nocturne", "tango")
 _BACKED = re.compile(r"\b(?:band|orchestra\w*|ensemble|backing|backed|accompanied|accompaniment|over|section)\b")
 _BEFORE_LEAD = re.compile(r"\b(?:for|on|solo)\s+(?:an?\s+|the\s+)?$")
 
@@ -52,6 +63,8 @@ class Wishes:
     """The instrument that the piece is said to be for."""
     desks: Mapping[str, int]
     """How many play an instrument, where that is more than one."""
+    ensemble: tuple[str, ...]
+    """The players of a standard group, such as a string quartet, from the top down."""
     shunned: Shunned
     lead: tuple[str, ...]
     chords: tuple[str, ...]
@@ -63,13 +76,17 @@ class Wishes:
         found = styles.wanted(text)
         energy = _first((style.energy for style in found), 0.45)
         groove = _first((style.groove for style in found), "pop" if energy > 0.55 else "classical")
+        ensemble = next((players for name, players in _ENSEMBLES.items() if name in text), ())
         forces = _forces(text, in_a_band=any(style.kind == "genre" for style in found) and GROOVES[groove].drummed)
+        if ensemble and forces == "band" and not _BACKED.search(text):
+            forces = "named"
         if forces == "percussion" and not GROOVES[groove].drummed:
             groove = "latin"
         featured = (
             mention.entry.name
             for mention in instruments.find(text)
             if _BEFORE_LEAD.search(text, max(0, mention.start - 10), mention.start)
+            and not (mention.entry.role != "lead" and text.startswith((" and ", " & "), mention.end))
         )
         shunned = Shunned.read(text)
         modes = [*(style.mode for style in found), "major", "minor"]
@@ -77,7 +94,7 @@ class Wishes:
         return cls(
             name=next((_name(style) for style in found if style.groove), "piece"),
             groove=GROOVES[groove],
-            tempo=_first((style.tempo for style in found), (88, 116)),
+            tempo=_tempo(found),
             mode=_first((mode for mode in modes if mode not in shunned.modes), "dorian"),
             meter=_first((meter for meter in meters if meter not in shunned.meters), "7/8"),
             energy=energy,
@@ -85,6 +102,7 @@ class Wishes:
             forces=forces,
             featured=next(featured, None),
             desks=_desks(text),
+            ensemble=ensemble if forces == "named" else (),
             shunned=shunned,
             lead=tuple(name for style in found for name in style.lead),
             chords=tuple(name for style in found for name in style.chords),
@@ -97,7 +115,15 @@ def _first(values: Iterable[Value | None], default: Value) -> Value:
 
 
 def _name(style: styles.Style) -> str:
-    return style.name if style.meter and style.kind == "genre" else f"{style.name} piece"
+    stands_alone = (style.meter and style.kind == "genre") or style.name in _KINDS_OF_PIECE
+    return style.name if stands_alone else f"{style.name} piece"
+
+
+def _tempo(found: Sequence[styles.Style]) -> tuple[int, int]:
+    """A dance has a top speed: a fast reel is not 150 half notes a minute."""
+    slowest, fastest = _first((style.tempo for style in found), (88, 116))
+    low, high = _first((style.tempo for style in found if style.meter and style.kind == "genre"), (slowest, fastest))
+    return ((low + high) // 2, high) if fastest > high else (slowest, fastest)
 
 
 def _desks(text: str) -> dict[str, int]:

@@ -6,6 +6,7 @@ from fractions import Fraction
 from mira.music.abc.body import DYNAMICS, MAX_TUPLET_NUMBER, ROW_FORM
 from mira.music.abc.fields import ACCIDENTALS
 from mira.music.abc.text import escape
+from mira.music.beams import joins
 from mira.music.pitch import Pitch, Tonality
 from mira.music.score import Bar, Note, TimeSignature
 
@@ -47,26 +48,19 @@ class _Speller:
 def write_bar(bar: Bar, octaves: int, held: Sequence[Pitch]) -> str:
     """A bar's notes, for a clef that sounds `octaves` higher than written. `held` is tied over from the bar before."""
     speller = _Speller(bar.key, octaves)
-    beam = _beam_length(bar.meter or TimeSignature())
-    text, onset, can_join = "", Fraction(0), False
-    for p, notes in _groups(bar.notes):
-        q = 1 << (p.bit_length() - 1)
-        for place, note in enumerate(notes):
-            written = note.quarters * p / q
-            flagged = written < 1 and bool(note.pitches)
-            on_beat = onset % beam == 0 or (p > 1 and place == 0)
-            text += "" if can_join and flagged and not on_beat else " "
+    runs = [(p, 1 << (p.bit_length() - 1), notes) for p, notes in _groups(bar.notes)]
+    values = [note.quarters * p / q for p, q, notes in runs for note in notes]
+    shapes = zip(values, joins(bar.notes, values, bar.meter or TimeSignature()), strict=True)
+    text = ""
+    for p, q, notes in runs:
+        for place, (note, (value, joined)) in enumerate(zip(notes, shapes, strict=False)):
             if p > 1 and place == 0:
-                text += "(3" if p == len(notes) == 3 else f"({p}:{q}:{len(notes)}"
-            text += _marks(note) + _note(note, written, speller, held)
-            can_join = flagged and onset % beam + note.quarters <= beam
-            onset, held = onset + note.quarters, note.tied
+                text += " (3" if p == len(notes) == 3 else f" ({p}:{q}:{len(notes)}"
+            elif not joined:
+                text += " "
+            text += _marks(note) + _note(note, value, speller, held)
+            held = note.tied
     return text.strip()
-
-
-def _beam_length(meter: TimeSignature) -> Fraction:
-    """The span that one beam covers: the beat, or the denominator's note in a slow compound meter such as 6/4."""
-    return Fraction(1) if meter.beat > 2 else meter.beat
 
 
 def _groups(notes: Sequence[Note]) -> Iterator[tuple[int, list[Note]]]:
