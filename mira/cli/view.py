@@ -20,7 +20,8 @@ def view(
     if target is not None:
         from mira.viewer.export import export
 
-        export(run.expanduser(), target.expanduser())
+        with err.status("Packing the audio and the scores"):
+            export(run.expanduser(), target.expanduser())
         out.print(plain(target), soft_wrap=True)
         return
 

@@ -86,6 +86,11 @@ def waltz(folder, words="in three"):
     return Agent(Tones(title=words), **parts, budget=4, paper=True).refine(f"A waltz, {words}", out=folder)
 
 
+def trimmed(folder):
+    """Its one take is too long, and is delivered cut to 5 seconds."""
+    return agent(Tones(), budget=1).refine("a sting", duration=5, out=folder)
+
+
 def large(folder):
     return agent(ScriptedBackend(), budget=200).refine("a dreamy tune with flute, warm and spacious", out=folder)
 

@@ -38,7 +38,7 @@ def test_it_holds_every_file_with_the_audio_compressed(mira, runs, tmp_path):
 def test_a_title_is_text_in_every_score(runs, tmp_path):
     export(runs / "markup", tmp_path / "run.html")
     _, files = unpacked(tmp_path / "run.html")
-    scores = [ElementTree.fromstring(content) for name, content in files.items() if name.endswith(".svg")]  # noqa: S314
+    scores = [ElementTree.fromstring(content) for name, content in files.items() if name.endswith(".svg")]
     assert len(scores) == 3
     for score in scores:
         assert "<script>window.ran=1</script>" in "".join(score.itertext())

@@ -7,7 +7,7 @@ from tests.viewer.browsing import button, download, hear, loudest_hz, node
 
 expect = pytest.importorskip("playwright.sync_api").expect
 
-TOKEN = "open sesame"  # noqa: S105
+TOKEN = "open sesame"
 ENTRY_POINTS = "[mira.backends]\ntones = tests.viewer.samples:Tones\n"
 
 

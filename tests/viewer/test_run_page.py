@@ -15,9 +15,9 @@ expect = pytest.importorskip("playwright.sync_api").expect
 
 @pytest.fixture(scope="module")
 def shelf(runs, tmp_path_factory):
-    """The sample runs, and 997 older ones."""
+    """The sample runs, and 996 older ones."""
     root = shutil.copytree(runs, tmp_path_factory.mktemp("view") / "runs")
-    samples.copies(runs / "waltz", root / "cues", 997)
+    samples.copies(runs / "waltz", root / "cues", 996)
     return root
 
 
@@ -52,7 +52,7 @@ def test_it_opens_on_the_winner_and_shows_why_it_won(page, visit):
     expect(page.locator(".prompt del")).to_have_text(["calm"])
     expect(page.locator(".prompt ins")).to_have_text(["slow", "and harp"])
     expect(page.locator(".improved li")).to_have_text(["+0.70with harp0.20 → 0.90"])
-    expect(page.locator(".regressed li")).to_have_text(["−0.20gentle in three0.90 → 0.70"])  # noqa: RUF001
+    expect(page.locator(".regressed li")).to_have_text(["−0.20gentle in three0.90 → 0.70"])
     expect(page.locator(".evidence")).to_contain_text("heard in three")
     expect(page.locator(".memory")).to_contain_text("Preservewith harp")
     expect(page.locator(".research summary")).to_contain_text(["Admitted claim", "Rejected it has a kazoo", "search"])
@@ -98,6 +98,15 @@ def test_every_file_of_a_take_can_be_saved(page, visit, shelf):
     assert download(page, "WAV") == (f"{name}-t4.wav", (shelf / "waltz/takes/t4.wav").read_bytes())
     assert download(page, "Row matrix (CSV)") == (f"{name}-t4-row_matrix.csv", b"0,11,7\n")
     expect(page.get_by_alt_text("The score of take t4")).to_be_visible()
+
+
+def test_an_edited_winner_is_heard_and_saved_as_delivered(page, visit, shelf):
+    visit("trimmed")
+    expect(button(page, "Delivered edited")).to_have_attribute("aria-pressed", "true")
+    expect(page.locator(".player .time")).to_have_text("0:00 / 0:05")
+    assert download(page, "WAV")[1] == (shelf / "trimmed/best.wav").read_bytes()
+    button(page, "t1 this take").click()
+    expect(page.locator(".player .time")).to_have_text("0:00 / 0:12")
 
 
 def test_what_is_missing_is_said(page, visit, address):

@@ -1,7 +1,7 @@
 // The list of runs, a page at a time.
 
 import { html, problemLine, redraw } from "../lib/dom.js";
-import { date, isActive, score, statusChip } from "../lib/format.js";
+import { count, date, isActive, score, statusChip } from "../lib/format.js";
 import { runAddress } from "../lib/routes.js";
 
 const PAGE_SIZE = 25;
@@ -37,6 +37,7 @@ export function runList({ source, signal }) {
       if (turn === latest) draw(page);
     } catch (error) {
       problem.textContent = error.message;
+      if (list.hasChildNodes()) loadAfter(REFRESH_MS); // The service may only be restarting.
     }
   }
 
@@ -69,7 +70,7 @@ function row(run) {
     "a",
     { href: runAddress(run.id), "data-key": run.id },
     html("span.title", { dir: "auto" }, run.request),
-    html("span.hint", `${run.backend} · ${run.takes} of ${run.budget} takes · ${date(run.created)}`),
+    html("span.hint", `${run.backend} · ${run.takes} of ${count(run.budget, "take")} · ${date(run.created)}`),
     statusChip(run.status),
     html("span.number", score(run.score)),
   );

@@ -34,8 +34,9 @@ export function changesCard() {
 function marked({ change, text }, place, runs) {
   if (change === "same") return text;
   const words = text.trimEnd();
-  const space = text.slice(words.length) || (runs[place + 1]?.change === "added" ? " " : "");
-  return [html(change === "added" ? "ins" : "del", words), space];
+  const space = text.slice(words.length);
+  if (change === "added") return [html("ins", words), space];
+  return [/\S$/.test(runs[place - 1]?.text ?? "") && " ", html("del", words), space || (runs[place + 1]?.change === "added" && " ")];
 }
 
 /** What the backend was given in fields of its own. A revision may change nothing else. */

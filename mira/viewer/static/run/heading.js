@@ -1,7 +1,7 @@
 // The request, where the run stands, and the buttons that stop it or set it going again.
 
 import { attempt, details, html, problemLine, redraw } from "../lib/dom.js";
-import { date, isActive, statusChip } from "../lib/format.js";
+import { count, date, isActive, statusChip } from "../lib/format.js";
 
 const LONG_REQUEST_CHARACTERS = 220;
 
@@ -26,7 +26,7 @@ export function heading({ source, config, runId, refresh }) {
     cancel.hidden = config.read_only || !isActive(run);
     resume.hidden = config.read_only || isActive(run) || !run.error;
     if (cancel.hidden) cancel.textContent = "Cancel";
-    const spent = `${run.takes.length} of ${run.budget} takes`;
+    const spent = `${run.takes.length} of ${count(run.budget, "take")}`;
     redraw(standing, statusChip(run.status), html("span.hint", [spent, run.parts.backend, date(run.created)].join(" · ")));
     const isLong = run.request.length > LONG_REQUEST_CHARACTERS;
     redraw(

@@ -7,9 +7,15 @@ import { mark, markLegend, outcomeWord } from "./marks.js";
 
 export function heatMapCard({ choose }) {
   const table = html("table", { onclick: onClick, onkeydown: walker(moves, choose) });
-  const scroller = html("div.scroller", table);
+  const band = html("div.band"); // It lies over the chosen column, so that choosing repaints none of the cells.
+  const scroller = html("div.scroller", table, band);
   let ids = [];
   let shownId;
+  let chosenCell;
+
+  function placeBand() {
+    if (chosenCell) Object.assign(band.style, { translate: `${chosenCell.offsetLeft}px`, width: `${chosenCell.offsetWidth}px` });
+  }
 
   function moves(id) {
     const place = ids.indexOf(id);
@@ -30,7 +36,6 @@ export function heatMapCard({ choose }) {
     table.style.setProperty("--takes", ids.length);
     redraw(
       table,
-      html("colgroup", html("col"), ids.map(() => html("col"))),
       html("thead", html("tr", html("th", { scope: "col", "aria-label": "Item" }), ids.map(heading))),
       groups,
       html("tfoot", html("tr", html("th", { scope: "row" }, "Score"), run.takes.map((take) => html("td", score(take.score))))),
@@ -39,11 +44,13 @@ export function heatMapCard({ choose }) {
 
   function select(_run, take) {
     const button = markChosen(table, take.id);
-    table.querySelectorAll("col").forEach((column, place) => column.classList.toggle("chosen", ids[place - 1] === take.id));
+    chosenCell = button.parentElement;
+    placeBand();
     if (take.id !== shownId) reveal(scroller, button, table.rows[0].cells[0].offsetWidth);
     shownId = take.id;
   }
 
+  new ResizeObserver(placeBand).observe(table);
   return { element: card("heat-map", "Items by take", markLegend(), scroller), draw, select };
 }
 

@@ -24,8 +24,10 @@ export function follower({ source, config, runId, signal }, { onTrace, onProblem
   function refresh() {
     next ??= last.then(async () => {
       next = null;
+      const began = performance.now();
       const fetched = source.trace(runId, signal).then(accept).catch((error) => onProblem(error.message));
-      last = fetched.then(() => pause(REDRAW_PAUSE_MS));
+      // A large run rests for as long as it took, which leaves the page free for the user.
+      last = fetched.then(() => pause(Math.max(REDRAW_PAUSE_MS, performance.now() - began)));
       await fetched;
     });
     return next;

@@ -45,7 +45,7 @@ export async function runPage(page, runId, chosenId) {
 
   function draw(latest) {
     run = latest;
-    cards.classList.toggle("before-takes", !run.takes.length);
+    cards.dataset.takes = run.takes.length;
     for (const part of Object.values(parts)) part.draw?.(run);
     // The page follows the best take until the user picks one, but never away from what is being heard.
     select(chosenId ?? (parts.player.isPlaying() ? take?.id : run.best));

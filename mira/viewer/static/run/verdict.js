@@ -37,6 +37,6 @@ function sentences(run, take) {
   return [
     met,
     rival && `Ahead of ${rival.id} (${score(rival.score)}): ${REASONS[run.won_by.criterion]}.`,
-    run.delivery && `Delivered ${run.delivery.edits.join("; ")}.`,
+    run.delivery && `Edited for delivery: ${run.delivery.edits.join("; ")}.`,
   ];
 }
