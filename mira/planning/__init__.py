@@ -4,5 +4,10 @@ from mira.core.planner import Planner
 from mira.core.registry import Registry
 
 PLANNERS: Registry[Planner] = Registry(
-    "planner", {"rules": "mira.planning.rules:RulesPlanner", "llm": "mira.planning.llm:LlmPlanner"}
+    "planner",
+    {
+        "rules": "mira.planning.rules:RulesPlanner",
+        "llm": "mira.planning.llm:LlmPlanner",
+        "serial": "mira.serial.planner:SerialPlanner",
+    },
 )

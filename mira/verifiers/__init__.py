@@ -5,7 +5,11 @@ from mira.core.verifier import Verifier
 
 VERIFIERS: Registry[Verifier] = Registry(
     "verifier",
-    {"notation": "mira.verifiers.notation:NotationVerifier", "signal": "mira.verifiers.signal:SignalVerifier"},
+    {
+        "notation": "mira.verifiers.notation:NotationVerifier",
+        "signal": "mira.verifiers.signal:SignalVerifier",
+        "serial": "mira.serial.verifier:SerialVerifier",
+    },
 )
 
 MEASURING = ("notation", "signal")

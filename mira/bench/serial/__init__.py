@@ -1,0 +1,1 @@
+"""`mira bench serial`: a raw model against the twelve-tone harness."""

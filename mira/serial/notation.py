@@ -1,0 +1,117 @@
+"""A trace as a score that players can read: spelled, tied across beats, and marked with row forms and dynamics."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from statistics import median
+
+from mira.music.pitch import Pitch, Tonality
+from mira.music.score import Bar, Metronome, Note, Score, Voice
+from mira.serial.blueprint import Blueprint
+from mira.serial.grid import QUARTER, Grid
+from mira.serial.trace import Trace, TracedNote
+
+_WHITE_KEYS = frozenset(Tonality().scale)
+_COUNTS = {2: "two", 3: "three", 4: "four"}
+_PANS = {1: (64,), 2: (44, 84), 3: (36, 64, 92), 4: (30, 52, 76, 98)}
+_ARCH = ("p", "mp", "mf", "f")
+
+
+def to_score(blueprint: Blueprint, trace: Trace) -> Score:
+    layout, count = blueprint.layout, len(blueprint.players)
+    tempo = Metronome(layout.bpm, layout.grid.meter.beat)
+    voices = [
+        Voice(
+            tuple(Bar(tuple(notes), layout.grid.meter, None, tempo) for notes in _bars(line, trace, layout.grid)),
+            name=player.name,
+            program=player.program,
+            clef=_clef(player.instrument, line),
+            pan=pan,
+        )
+        for player, line, pan in zip(blueprint.players, trace.lines(), _PANS[count], strict=True)
+    ]
+    genre = "canon" if blueprint.spec.imitation else "invention"
+    title = f"Twelve-tone {genre} in {_COUNTS[count]} voices" if count > 1 else "Twelve-tone melody"
+    return Score(tuple(voices), title=title)
+
+
+def _clef(instrument: str, line: Sequence[TracedNote]) -> str:
+    middle = median(note.midi for note in line)
+    if instrument == "viola" and middle < 70:
+        return "alto"
+    return "treble" if middle >= 60 or instrument in ("violin", "clarinet", "trumpet") else "bass"
+
+
+def _bars(line: Sequence[TracedNote], trace: Trace, grid: Grid) -> list[list[Note]]:
+    bars: list[list[Note]] = [[] for _ in range(grid.bars)]
+
+    def rest(start: int, end: int) -> None:
+        for onset, length in _pieces(grid, start, end, sounding=False):
+            bars[onset // grid.bar].append(Note((), Fraction(length, QUARTER)))
+
+    now, in_force = 0, None
+    for note, pitch in zip(line, _spelled([note.midi for note in line]), strict=True):
+        start, end = round(note.onset * QUARTER), round(note.end * QUARTER)
+        rest(now, start)
+        dynamic = _dynamic(note, trace)
+        # Outside an exchange of the lead, a dynamic waits for the next phrase.
+        marked = dynamic != in_force and (note.position == 1 or trace.sections[0].lead is not None)
+        for onset, length in _pieces(grid, start, end, sounding=True):
+            bars[onset // grid.bar].append(
+                Note(
+                    (pitch,),
+                    Fraction(length, QUARTER),
+                    tied=(pitch,) if onset + length < end else (),
+                    dynamic=dynamic if marked and onset == start else None,
+                    symbol=note.form if note.position == 1 and onset == start else None,
+                )
+            )
+        now, in_force = end, dynamic if marked else in_force
+    rest(now, grid.total)
+    return bars
+
+
+def _pieces(grid: Grid, start: int, end: int, *, sounding: bool) -> Iterator[tuple[int, int]]:
+    """Cut a span at bar lines, and wherever one symbol would hide the beat."""
+    while start < end:
+        stop = min(end, start - start % grid.bar + grid.bar)
+        pulse = grid.next_pulse(start)
+        simple = grid.even and grid.next_pulse(0) == QUARTER
+        if not grid.is_pulse(start):
+            syncope = sounding and simple and stop - start in (4, 6) and start % 2 == 0 and pulse % grid.bar % 8
+            stop = stop if syncope else min(stop, pulse)
+        elif not sounding and stop - start < grid.bar:
+            stop = start + 8 if simple and start % grid.bar % 8 == 0 and stop - start >= 8 else min(stop, pulse)
+        elif stop > pulse and not (simple and stop - start == 6):
+            stop = grid.pulses(start, stop)[-1] if grid.even else pulse
+        yield start, stop - start
+        start = stop
+
+
+def _spelled(line: Sequence[int]) -> list[Pitch]:
+    """Give each black key the name that makes the plainer intervals with its neighbours."""
+    spelled: list[Pitch] = []
+    for place, midi in enumerate(line):
+        if midi % 12 in _WHITE_KEYS:
+            spelled.append(Tonality().spell(midi))
+            continue
+        ahead = [Tonality().spell(each) for each in line[place + 1 : place + 2] if each % 12 in _WHITE_KEYS]
+        neighbours = [*spelled[-1:], *ahead, Pitch("D")]  # D lies midway between the sharps and the flats.
+        names = (Tonality().spell(midi - 1), Tonality().spell(midi + 1))
+        options = [Pitch(white.letter, alter, white.octave) for white, alter in zip(names, (1, -1), strict=True)]
+        spelled.append(
+            min(options, key=lambda pitch: sum(max(5, abs(_fifths(pitch) - _fifths(n))) for n in neighbours))
+        )
+    return spelled
+
+
+def _fifths(pitch: Pitch) -> int:
+    return "FCGDAEB".index(pitch.letter) + 7 * pitch.alter
+
+
+def _dynamic(note: TracedNote, trace: Trace) -> str:
+    """The leading voice stands out. Otherwise the piece swells to two thirds of its length, and dies away."""
+    if (lead := trace.sections[note.section - 1].lead) is not None:
+        return "f" if lead == note.voice else "p"
+    through = (note.bar + 0.5) / trace.bars
+    height = 0.2 + through * 1.3 if through < 0.7 else (1 - through) * 2
+    return _ARCH[max(0, min(len(_ARCH) - 1, int(height * len(_ARCH))))]
