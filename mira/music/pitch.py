@@ -25,6 +25,7 @@ class Pitch:
         object.__setattr__(self, "midi", 12 * (self.octave + 1) + _SEMITONES[self.letter] + self.alter)
 
     @classmethod
+    @lru_cache(maxsize=1024)
     def parse(cls, name: str) -> Self:
         """Read "F#5" or "Bb". With no octave it is 4."""
         match = re.fullmatch(r"([A-G])(#*|b*)(-?\d)?", name)

@@ -38,11 +38,11 @@ def sounds(voice: Voice) -> list[Sound]:
             onset = _fraction(ticks, per_quarter)
             holding = {}
             for pitch in note.pitches:
-                if sound := held.pop(pitch.midi, None):
+                if held and (sound := held.pop(pitch.midi, None)):
                     sound.quarters += note.quarters
                 else:
                     found.append(sound := Sound(pitch, onset, note.quarters, number, place, dynamic))
-                if pitch in note.tied:
+                if note.tied and pitch in note.tied:
                     holding[pitch.midi] = sound
             held = holding
             numerator, denominator = note.quarters.as_integer_ratio()

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import lru_cache
 
 from mira.music.abc.errors import Unreadable, quote
 from mira.music.abc.text import unescape
@@ -50,6 +51,8 @@ class Properties:
 
 @dataclass(frozen=True, slots=True)
 class KeyField:
+    """Tunes with the same field share one, so its parts are never changed."""
+
     tonality: Tonality | None
     signature: dict[str, int] | None
     """Each letter's alteration, or None if the field names no key."""
@@ -82,6 +85,7 @@ def parse_properties(text: str) -> Properties:
     return found
 
 
+@lru_cache(maxsize=256)
 def parse_key(value: str) -> KeyField:
     tonality, signature, rest = _key_name(value)
     properties = parse_properties(rest)
@@ -110,6 +114,7 @@ def _key_name(value: str) -> tuple[Tonality | None, dict[str, int] | None, str]:
     return tonality, tonality.signature, value[match.end() :]
 
 
+@lru_cache(maxsize=256)
 def parse_meter(value: str) -> TimeSignature | None:
     if value.lower() in ("", "none", "free"):
         return None
@@ -122,6 +127,7 @@ def parse_meter(value: str) -> TimeSignature | None:
     raise Unreadable(f"{quote(value)} is not a meter. Write one such as M:6/8, M:C or M:none.")
 
 
+@lru_cache(maxsize=256)
 def parse_unit(value: str) -> Fraction:
     """A note length such as "1/8", in quarter notes."""
     if not (match := _RATIO.fullmatch(value)):

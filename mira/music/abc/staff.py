@@ -24,7 +24,7 @@ class Context:
     unit: tuple[int, int] = (1, 2)
     """The unit note length in quarter notes, as a numerator and a denominator."""
     key: Tonality | None = None
-    signature: dict[str, int] = field(default_factory=lambda: Tonality().signature)
+    signature: dict[str, int] = field(default_factory=Tonality().signature.copy)
     clef: str | None = None
     octave: int | None = None
     transpose: int = 0
@@ -51,14 +51,6 @@ class Context:
         self.semitones = 12 * (clef_octaves(self.clef) + (self.octave or 0)) + self.transpose + semitones
 
 
-@dataclass(slots=True)
-class Last:
-    """The latest note of a layer, which a tie or a broken rhythm reaches back to. It ends the list `notes`."""
-
-    notes: list[Note]
-    spellings: Sequence[Spelling]
-
-
 class Staff:
     def __init__(self, context: Context, allowance: Allowance) -> None:
         self.context = context
@@ -71,7 +63,9 @@ class Staff:
         self.dynamic: str | None = None
         self.symbol: str | None = None
         self._layer = 0
-        self._last: Last | None = None
+        self._last_notes: list[Note] | None = None
+        """The list that ends with the layer's latest note, which a tie or a broken rhythm reaches back to."""
+        self._last_spellings: Sequence[Spelling] = ()
         self._held: dict[int, dict[tuple[str, int], int]] = {}
         """By layer, the alterations that ties carry to the next note."""
         self._accidentals: dict[str | tuple[str, int], int] = {}
@@ -80,10 +74,16 @@ class Staff:
         """Each open tuplet's p, q and the notes left in it."""
 
     def add_note(self, head: Head) -> None:
-        letter, _, octave, numerator, denominator = head
-        alter = self.alteration(head)
-        numerator, denominator = self._quarters(numerator, denominator)
-        note = single_note(letter, alter, octave, self.context.semitones, numerator, denominator)
+        letter, alter, octave, numerator, denominator = head
+        context = self.context
+        # Most notes have nothing bearing on them but the key and the unit length, and are spared two calls.
+        if alter is None and not (self._accidentals or self._held or self._broken or self._tuplets):
+            alter = context.signature[letter]
+            numerator, denominator = numerator * context.unit[0], denominator * context.unit[1]
+        else:
+            alter = self.alteration(head)
+            numerator, denominator = self._quarters(numerator, denominator)
+        note = single_note(letter, alter, octave, context.semitones, numerator, denominator)
         self._add(note, ((letter, alter, octave),))
 
     def add_chord(self, heads: Sequence[Head], tied: Sequence[bool], length: tuple[int, int]) -> None:
@@ -125,24 +125,24 @@ class Staff:
 
     def tie(self, chosen: Sequence[bool] | None = None) -> None:
         """Tie the latest note, or the `chosen` pitches of the latest chord, to the next."""
-        last = self._last
-        if last is None or len((note := last.notes[-1]).tied) == len(note.pitches):
+        notes = self._last_notes
+        if notes is None or len((note := notes[-1]).tied) == len(note.pitches):
             return
         chosen = chosen or [True] * len(note.pitches)
         self._held[self._layer] = {
-            (letter, octave): alter for letter, alter, octave in compress(last.spellings, chosen)
+            (letter, octave): alter for letter, alter, octave in compress(self._last_spellings, chosen)
         }
         tied = tuple(compress(note.pitches, chosen))
-        last.notes[-1] = Note(note.pitches, note.quarters, tied, note.dynamic, note.symbol)
+        notes[-1] = Note(note.pitches, note.quarters, tied, note.dynamic, note.symbol)
 
     def break_rhythm(self, signs: str) -> None:
-        if self._last is None or self._broken:
+        if self._last_notes is None or self._broken:
             raise Unreadable(f"{signs!r} must stand between two notes, as in A>B.")
         parts = 2 ** len(signs)
         first, second = (2 * parts - 1, 1) if signs[0] == ">" else (1, 2 * parts - 1)
-        note = self._last.notes[-1]
+        note = self._last_notes[-1]
         quarters = Fraction(note.quarters.numerator * first, note.quarters.denominator * parts)
-        self._last.notes[-1] = Note(note.pitches, quarters, note.tied, note.dynamic, note.symbol)
+        self._last_notes[-1] = Note(note.pitches, quarters, note.tied, note.dynamic, note.symbol)
         self._broken = (second, parts)
 
     def start_tuplet(self, p: int, q: int | None, r: int | None) -> None:
@@ -155,14 +155,14 @@ class Staff:
 
     def overlay(self) -> None:
         self._layer = self.bars.overlay()
-        self._last, self._broken = None, None
+        self._last_notes, self._broken = None, None
         self._accidentals.clear()
 
     def close_bar(self, sign: str) -> None:
         self.bars.close(sign)
         self._accidentals.clear()
         if self._layer:
-            self._layer, self._last = 0, None
+            self._layer, self._last_notes = 0, None
 
     def _quarters(self, numerator: int, denominator: int) -> tuple[int, int]:
         """The next note's length, from unit note lengths to quarter notes."""
@@ -186,6 +186,6 @@ class Staff:
             context = self.context
             notes = self.bars.open(context.meter, context.key and transposed(context.key, context.semitones))
         notes.append(note)
-        self._last = Last(notes, spellings)
+        self._last_notes, self._last_spellings = notes, spellings
         if self._held:
             self._held.pop(self._layer, None)

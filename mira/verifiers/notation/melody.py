@@ -39,6 +39,8 @@ class Melody:
     @cached_property
     def line(self) -> list[Sound]:
         """The tune that one hears: of pitches struck together, the highest."""
+        if not any(len(note.pitches) > 1 for bar in self.voice.bars for note in bar.notes):
+            return self.sounds
         tops: dict[tuple[int, int], Sound] = {}
         for sound in self.sounds:
             top = tops.setdefault((sound.bar, sound.place), sound)

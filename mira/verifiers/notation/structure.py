@@ -23,13 +23,39 @@ class Unit(NamedTuple):
         return f"{self.letter} from bar {self.indices[0] + 1}"
 
 
+class Comparison(NamedTuple):
+    """How a tune's units relate. A form with nothing to repeat, or nothing to contrast, has 0 for that half."""
+
+    repetition: float
+    """The share of the bars to be repeated that are."""
+    contrast: bool
+    """All units with different letters differ."""
+    difference: float
+    """The share of the bars of those units that differ."""
+    faults: list[str]
+
+    @property
+    def credit(self) -> float:
+        return _REPETITION_WEIGHT * self.repetition + (1 - _REPETITION_WEIGHT) * self.contrast
+
+
 def judge_structure(score: Score, check: Structure) -> Verdict:
+    if (found := compare_units(score, check)) is None:
+        written, heard = len(score.melody.bars), len(list(played(score.melody.bars)))
+        length = count(written, "bar") + f" ({heard} with repeats)" * (heard != written)
+        return Verdict.measured(False, f"{length}, where {check} has {check.bars}")
+    if found.faults:
+        return Verdict.measured(False, "; ".join(found.faults), credit=found.credit)
+    return Verdict.measured(True, f"{check}, note for note")
+
+
+def compare_units(score: Score, check: Structure) -> Comparison | None:
+    """None if the melody does not have the form's length."""
     bars = score.melody.bars
     # Repeat signs are the usual way to write AABB.
     route = range(len(bars)) if len(bars) == check.bars else list(played(bars))
     if len(route) != check.bars:
-        found = count(len(bars), "bar") + f" ({len(route)} with repeats)" * (len(route) != len(bars))
-        return Verdict.measured(False, f"{found}, where {check} has {check.bars}")
+        return None
 
     models: dict[str, Unit] = {}
     changed: list[str] = []
@@ -40,17 +66,16 @@ def judge_structure(score: Score, check: Structure) -> Verdict:
         if model is not unit:
             compared += check.unit_bars
             changed.extend(_differences(bars, unit, model))
-    twins = [pair for pair in combinations(models.values(), 2) if not any(_differences(bars, *pair))]
-    if not changed and not twins:
-        return Verdict.measured(True, f"{check}, note for note")
-
+    apart = [(pair, len(list(_differences(bars, *pair)))) for pair in combinations(models.values(), 2)]
+    twins = [pair for pair, differing in apart if not differing]
     faults = [changed[0] + and_more(changed)] if changed else []
     faults += [f"{other} is the same as {one}" for one, other in twins[:1]]
-    # A form with nothing to repeat, or nothing to contrast, earns no credit for that half.
-    repetition = 1 - len(changed) / compared if compared else 0.0
-    contrast = len(models) > 1 and not twins
-    credit = _REPETITION_WEIGHT * repetition + (1 - _REPETITION_WEIGHT) * contrast
-    return Verdict.measured(False, "; ".join(faults), credit=credit)
+    return Comparison(
+        repetition=1 - len(changed) / compared if compared else 0.0,
+        contrast=bool(apart) and not twins,
+        difference=sum(differing for _, differing in apart) / (len(apart) * check.unit_bars) if apart else 0.0,
+        faults=faults,
+    )
 
 
 def _differences(bars: Sequence[Bar], unit: Unit, model: Unit) -> Iterator[str]:

@@ -7,8 +7,8 @@ from typing import Any
 from mira.core.checks import Check
 from mira.core.rubric import Item
 from mira.core.verdict import Verdict
-from mira.music.abc import read_file
 from mira.music.score import Score
+from mira.music.score_files import read_score
 from mira.verifiers.notation import instruments, melody, piece, structure
 
 _SCORE_JUDGES: Mapping[str, Callable[[Score, Any], Verdict]] = {
@@ -26,20 +26,30 @@ _MELODY_JUDGES: Mapping[str, Callable[[melody.Melody, Any], Verdict]] = {
     "rhythm": melody.judge_rhythm,
     "leap": melody.judge_leap,
 }
+KINDS = (*_SCORE_JUDGES, *_MELODY_JUDGES)
+"""The kinds of check that a score can show."""
 
 
 class NotationVerifier:
-    """Judges a take from its ABC file."""
+    """Judges a take from its score."""
 
     name = "notation"
+    summary = "Measures a score: key, meter, bars, range, final, rhythm, leaps, form, tempo, duration and instruments."
+    licence = "MIT"
 
     def covers(self, item: Item, kinds: Collection[str]) -> bool:
-        kind = item.check.kind if item.check else None
-        return "abc" in kinds and (kind in _SCORE_JUDGES or kind in _MELODY_JUDGES)
+        return _score_among(kinds) is not None and item.check is not None and item.check.kind in KINDS
 
     def judge(self, files: Mapping[str, Path], items: Sequence[Item]) -> Mapping[str, Verdict]:
         checks = {item.id: item.check for item in items if item.check}
-        return dict(zip(checks, judge_checks(read_file(files["abc"]), checks.values()), strict=True))
+        kind = _score_among(files) or "abc"
+        return dict(zip(checks, judge_checks(read_score(files[kind], kind), checks.values()), strict=True))
+
+
+def _score_among(kinds: Collection[str]) -> str | None:
+    """The kind of file to read. MIDI that comes with audio may be only a sketch of it, so then the audio is judged."""
+    readable = ("abc",) if "audio" in kinds else ("abc", "musicxml", "midi")
+    return next((kind for kind in readable if kind in kinds), None)
 
 
 def judge_score(score: Score, check: Check) -> Verdict:
