@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from mira.bench import listener, loop, notation, signal
+from mira.bench import listener, loop, notation, reward, signal
 from mira.core.errors import InputError
 
 Section = Callable[[], dict[str, float]]
@@ -13,6 +13,7 @@ def sections(only: Sequence[str], *, grid: bool, full_size: bool, warn: Callable
     """Those that are named, or else all that this machine can run."""
     known: dict[str, Section] = {
         "notation": notation.measure,
+        "reward": reward.measure,
         "signal": signal.measure,
         "loop": loop.measure,
         "listener": partial(listener.measure, grid=grid, full_size=full_size),

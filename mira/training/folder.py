@@ -1,0 +1,110 @@
+"""A stage's folder: its settings, its checkpoints, and in the end its model."""
+
+import json
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from mira.core.errors import InputError, RunInUse
+from mira.core.files import read_text
+from mira.runs.storage import staged, writing
+
+FORMAT = 1
+_LOCK = ".lock"
+
+
+@dataclass(frozen=True)
+class Folder:
+    path: Path
+
+    @property
+    def checkpoints(self) -> Path:
+        return self.path / "checkpoints"
+
+    @property
+    def log(self) -> Path:
+        return self.path / "log.jsonl"
+
+    @property
+    def plot(self) -> Path:
+        return self.path / "training.png"
+
+    @property
+    def _manifest(self) -> Path:
+        return self.path / "training.json"
+
+    def is_finished(self, settings: Mapping[str, Any]) -> bool:
+        """Raise `InputError` unless the folder is new, empty, or was started with these settings."""
+        if not self._manifest.is_file():
+            if self.path.exists() and (self.path.is_file() or any(self.path.glob("[!.]*"))):
+                raise InputError(f"{self.path} is in use for something else. Choose a new or empty --out.")
+            return False
+        try:
+            saved = json.loads(read_text(self._manifest, max_bytes=100_000))
+            version, before, finished = saved["format"], dict(saved["settings"]), saved["finished"]
+        except (ValueError, KeyError, TypeError) as error:
+            raise InputError(f"{self._manifest} is damaged. Choose another --out.") from error
+        if version != FORMAT:
+            raise InputError(f"{self.path} was made by a newer mira. Upgrade, or choose another --out.")
+        for name, value in settings.items():
+            if before.get(name) != value:
+                raise InputError(
+                    f"{self.path} was started with {name} {before.get(name)}, not {value}. "
+                    "Repeat its settings to resume it, or choose another --out."
+                )
+        return bool(finished)
+
+    @contextmanager
+    def claim(self, settings: Mapping[str, Any]) -> Iterator[None]:
+        """Hold the folder for one training, and mark it finished if the block succeeds."""
+        lock = FileLock(self.path / _LOCK, blocking=False)
+        with writing(self.path):
+            self.path.mkdir(parents=True, exist_ok=True)
+            try:
+                lock.acquire()
+            except Timeout as error:
+                raise RunInUse(f"Another process is training in {self.path}.") from error
+        try:
+            self._record(settings, finished=False)
+            yield
+            self._record(settings, finished=True)
+            shutil.rmtree(self.checkpoints, ignore_errors=True)
+        except BaseException:
+            # With nothing to resume, the folder must not hold the user to settings that may be the fault.
+            if self.last_checkpoint() is None:
+                shutil.rmtree(self.checkpoints, ignore_errors=True)
+                for path in (self.log, self.plot, self._manifest):
+                    path.unlink(missing_ok=True)
+            raise
+        finally:
+            lock.release()
+
+    def last_checkpoint(self) -> Path | None:
+        """The trainer writes its state last, so a checkpoint without one was cut short."""
+        whole = [state.parent for state in self.checkpoints.glob("checkpoint-*/trainer_state.json") if _is_json(state)]
+        return max(whole, key=lambda path: int(path.name.rpartition("-")[2]), default=None)
+
+    def write_log(self, history: list[dict[str, float]]) -> None:
+        with writing(self.path), staged(self.log) as draft:
+            draft.write_text("".join(json.dumps(entry) + "\n" for entry in history), encoding="utf-8")
+
+    def read_log(self) -> list[dict[str, float]]:
+        return [json.loads(line) for line in read_text(self.log, max_bytes=10**9).splitlines()]
+
+    def _record(self, settings: Mapping[str, Any], *, finished: bool) -> None:
+        document = {"format": FORMAT, "finished": finished, "settings": settings}
+        with writing(self.path), staged(self._manifest) as draft:
+            draft.write_text(json.dumps(document, indent=2) + "\n", encoding="utf-8")
+
+
+def _is_json(path: Path) -> bool:
+    try:
+        json.loads(path.read_bytes())
+    except ValueError:
+        return False
+    return True
