@@ -30,6 +30,8 @@ class Settings(BaseSettings):
     planner: str | None = None
     budget: int = 9
     runs: Path = Path("runs")
+    tastes: Path | None = None
+    """Where listeners' profiles are kept. By default the system's folder for application data."""
     soundfont: Path | None = None
     device: str | None = None
     """Where models run in this process. By default CUDA, else MPS, else the CPU."""

@@ -11,6 +11,7 @@ from mira.core.options import Options
 from mira.core.planner import Brief, Plan
 from mira.core.record import Record
 from mira.core.take import Take
+from mira.core.taste import Taste
 from mira.core.verdict import Verdict
 
 FORMAT = 1
@@ -39,6 +40,8 @@ class Started(_Event):
     brief: Brief
     options: Options
     parts: Parts
+    taste: Taste | None = Field(default=None, exclude_if=lambda taste: taste is None)
+    """The listener's model as it stood, so that a resume is judged alike whatever the profile has learnt since."""
 
 
 class Answered(_Event):

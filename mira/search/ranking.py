@@ -5,6 +5,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from mira.core.take import Take
+from mira.core.taste import TASTE_ITEM
 from mira.core.tree import Tree
 
 # Means that differ only by rounding error are ties, which the next criterion settles.
@@ -18,6 +19,8 @@ class Standing(NamedTuple):
     """It breaks no stated check that was measured exactly."""
     mendable: bool
     """It breaks none that editing cannot mend."""
+    before_taste: float
+    """In a run with a taste, how well it meets the stated items, so that no liking is bought with one of them."""
     mean: float
     pass_rate: float
     lower_tail: float
@@ -35,6 +38,9 @@ class Ranking:
         self._paper = paper
         self._guarded = set() if paper else {item.id for item in tree.plan.rubric.items if item.source == "stated"}
         self._guarded -= set(tree.plan.out_of_reach)
+        items = tree.plan.rubric.items
+        has_taste = any(item.id == TASTE_ITEM for item in items)
+        self._before_taste = [item.id for item in items if has_taste and item.source == "stated"]
         self._standings: dict[str, Standing] = {}
 
     def best(self, takes: Iterable[Take]) -> Take | None:
@@ -66,6 +72,7 @@ class Ranking:
         return Standing(
             keeps_stated=not broken,
             mendable=all(verdict.editable for verdict in broken),
+            before_taste=sum(1 if verdicts[name].passed else verdicts[name].score or 0 for name in self._before_taste),
             mean=round(fmean(scores), _DIGITS),
             # Over all items, so that of two takes that tie, the one shown to meet more wins.
             pass_rate=sum(verdict.passed is True for verdict in verdicts.values()) / max(1, len(verdicts)),
