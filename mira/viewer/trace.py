@@ -24,7 +24,7 @@ def trace(folder: Path) -> dict[str, Any]:
     state = RunState.load(folder)
     events = read_events(folder)
     result = snapshot(state)
-    document = result.to_dict() | {
+    document: dict[str, Any] = result.to_dict() | {
         "created": state.started.at,
         "elapsed_s": _elapsed_s(events),
         "tolerance": TOLERANCE,

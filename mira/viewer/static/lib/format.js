@@ -11,7 +11,7 @@ const STATUS = {
   cancelled: "Cancelled",
 };
 
-const SOURCES = { stated: "You asked for", implied: "Implied", craft: "Sound quality" };
+const SOURCES = { stated: "You asked for", implied: "Implied", craft: "Craft" };
 
 /** A title and its items, for each source that has any. */
 export const bySource = (items) =>

@@ -19,7 +19,7 @@ export function evidenceCard() {
     redraw(
       body,
       list([...having("failed"), ...passed.filter((item) => item.source !== "craft")]),
-      folded("craft", "of sound quality passed", passed.filter((item) => item.source === "craft")),
+      folded("craft", "of craft passed", passed.filter((item) => item.source === "craft")),
       folded("unchecked", "unchecked, and left out of the score", having("unchecked", "absent")),
     );
   }
