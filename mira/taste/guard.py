@@ -4,8 +4,9 @@ import numpy as np
 
 from mira.taste.notes import Notes
 
-MIN_NOTES = 8
+MIN_NOTES = 10
 MAX_REST = 0.75
+MIN_COUNTER_MOTION = 0.08
 
 
 def degeneracy(notes: Notes) -> str | None:
@@ -19,6 +20,7 @@ def degeneracy(notes: Notes) -> str | None:
         "its melody has at most three pitches": len(set(pitch.tolist())) <= 3,
         "most of its melody notes repeat the one before": 2 * np.count_nonzero(moves) < len(moves),
         "every bar of its melody is the same": _same_bars(melody),
+        "its melody only runs one way": min((moves > 0).sum(), (moves < 0).sum()) < MIN_COUNTER_MOTION * len(moves),
         "its melody is a bare scale in one note value": _bare_scale(moves.tolist()) and _one_value(gaps.tolist()),
         "its melody is mostly rests": melody.length.sum() < (1 - MAX_REST) * melody.end,
     }

@@ -59,7 +59,7 @@ class Notes:
             raise InputError(f"It is not a whole MIDI file ({error or type(error).__name__}).") from error
 
         def tick(seconds: float) -> int:
-            return int(round(file.time_to_tick(seconds) * TICKS / file.resolution))
+            return round(float(file.time_to_tick(seconds)) * TICKS / int(file.resolution))
 
         rows = [
             (start := tick(note.start), max(1, tick(note.end) - start), note.pitch, note.velocity, program, voice)
@@ -69,7 +69,7 @@ class Notes:
         ]
         if not rows:
             raise InputError("It has no notes.")
-        end_s = file.get_end_time()
+        end_s = float(file.get_end_time())
         # A pickup may have a short meter of its own, so the second is the more telling.
         meters = [(each.numerator, each.denominator) for each in file.time_signature_changes[:2]]
         return cls.of(rows, bpm=round(60 * max(1, tick(end_s)) / TICKS / end_s, 2), meter=[(4, 4), *meters][-1])

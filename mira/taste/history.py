@@ -1,0 +1,91 @@
+"""What a listener has heard, and how they ranked it. These records are stored in profiles."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from itertools import combinations, product
+from pathlib import Path
+from typing import Literal, Self
+
+from mira.core.record import Record
+from mira.taste.notes import Notes
+from mira.taste.sketch.dials import Recipe
+
+PIECES_PER_ROUND = 3
+
+MethodName = Literal["mira", "paper", "diverse"]
+Correction = Literal["more", "less", "ignore"] | float
+"""The listener's own word on a feature. A number is its ideal value."""
+
+
+class Piece(Record):
+    features: dict[str, float]
+    idea: str = ""
+    """Why it was made."""
+    recipe: Recipe | None = None
+    abc: str | None = None
+    prompt: str | None = None
+    """It has the one of these three that it was made from."""
+    file: str | None = None
+    """Its recording, in the profile's folder."""
+
+
+class Round(Record):
+    order: tuple[tuple[int, ...], ...]
+    """Pieces by their number, from the best group to the worst. Those of one group are tied."""
+    skipped: bool = False
+    """The listener passed, and `order` has one group."""
+    favourite: str | None = None
+    """The run in which the listener chose one take over the others, if that is where this ranking came from."""
+
+    @property
+    def offered(self) -> bool:
+        """Whether it answers a round of pieces."""
+        return not self.skipped and self.favourite is None
+
+    def pairs(self) -> Iterator[tuple[int, int]]:
+        """Each piece with each that it beat."""
+        for better, worse in combinations(self.order, 2):
+            yield from product(better, worse)
+
+
+@dataclass
+class History:
+    pieces: list[Piece] = field(default_factory=list)
+    start: int = 0
+    """The first reference piece."""
+    rounds: list[Round] = field(default_factory=list)
+    corrections: dict[str, Correction] = field(default_factory=dict)
+    criteria: dict[int, str] = field(default_factory=dict)
+    """The paper's descriptions, by the number of rankings that each followed."""
+
+    @property
+    def rankings(self) -> list[Round]:
+        return [each for each in self.rounds if each.offered]
+
+    @property
+    def winner(self) -> int:
+        """The top piece of the last ranking."""
+        rankings = self.rankings
+        return rankings[-1].order[0][0] if rankings else self.start
+
+
+@dataclass(frozen=True)
+class Offer:
+    """A new piece, with the notes or the recording that the listener will hear."""
+
+    piece: Piece
+    notes: Notes | None = None
+    audio: Path | None = None
+
+    def because(self, idea: str) -> Self:
+        return replace(self, piece=self.piece.model_copy(update={"idea": idea}))
+
+
+def ranked(places: Mapping[int, float]) -> Round:
+    """The round in which a lower place is better. `places` has the reference first, and then the new pieces.
+
+    Within a tie, new pieces stand in the order made and above the reference, so that one of them replaces it.
+    """
+    reference, *new = places
+    levels = sorted(set(places.values()))
+    return Round(order=tuple(tuple(piece for piece in (*new, reference) if places[piece] == at) for at in levels))

@@ -1,0 +1,49 @@
+"""How well a take suits a listener."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from mira.core.rubric import Item
+from mira.core.taste import TASTE_ITEM, Taste, Term
+from mira.core.verdict import Verdict
+from mira.taste import model
+from mira.taste.description import phrase, strongest
+from mira.taste.features import FEATURES, of_files, places
+
+SEPARATOR = "; "
+"""Between the likings in the taste item's text."""
+_SOFTNESS = 0.12
+"""A take that is nearer the ideal than chance by this share of each span scores 0.73."""
+
+
+@dataclass(frozen=True)
+class TasteVerifier:
+    taste: Taste
+    name: str = "taste"
+
+    def covers(self, item: Item, kinds: Collection[str]) -> bool:
+        return item.id == TASTE_ITEM
+
+    def judge(self, files: Mapping[str, Path], items: Sequence[Item]) -> Mapping[str, Verdict]:
+        """Only the aspects that the item names count, since the request has settled the rest."""
+        named = items[0].text.split(SEPARATOR)
+        aspects = {FEATURES[term.feature].aspect for term in self.taste.terms if phrase(term) in named}
+        found = of_files(files)
+        terms = [
+            term for term in self.taste.terms if FEATURES[term.feature].aspect in aspects and term.feature in found
+        ]
+        if not terms:
+            return {TASTE_ITEM: Verdict.unchecked("what this listener likes cannot be measured in this take")}
+        findings = (f"{phrase(term)}: {'yes' if _fit([term], found) >= 0.6 else 'no'}" for term in strongest(terms))
+        return {TASTE_ITEM: Verdict.estimated(_fit(terms, found), f"for {self.taste.name}, {'; '.join(findings)}")}
+
+
+def _fit(terms: Sequence[Term], found: Mapping[str, float]) -> float:
+    """The model's utility, squashed so that 0.5 is a piece whose features lie anywhere in their spans."""
+    _, ideals, weights = model.arrays(terms)
+    by_chance = -np.abs(np.linspace(0, 1, 21)[:, None] - ideals).mean(axis=0) @ weights
+    lead = (model.utility(terms, places([found]))[0] - by_chance) / weights.sum()
+    return float(1 / (1 + np.exp(-lead / _SOFTNESS)))
