@@ -76,5 +76,6 @@ def within_budget(calls: list[Call], desk: Desk) -> list[Call]:
 
 
 def _unexplained(wish: str) -> str:
-    known = [*instruments.find(wish), *(mention for mention in styles.find(wish) if mention.entry.kind != "scene")]
-    return _VOICE_TYPE.sub("", cover(wish, [(mention.start, mention.end) for mention in known], " "))
+    known = [(mention.start, mention.end) for mention in instruments.find(wish)]
+    known += [(mention.start, mention.end) for mention in styles.find(wish) if mention.entry.kind != "scene"]
+    return _VOICE_TYPE.sub("", cover(wish, known, " "))

@@ -61,8 +61,7 @@ class Vetting:
     def accept(self, proposal: Proposal) -> Accepted:
         text = " ".join(proposal.text.split())
         read = _as_one_item(text)
-        # What a model knows of a name reaches the rubric through the evidence gate, or not at all.
-        if read is None or (proposal.source == "implied" and not stems(text) & self._evidence):
+        if read is None or not self._has_source(proposal):
             return Accepted()
         heard, proposed = checks_of(read), _valid(proposal.check)
         if contradictions([*self._checks, *heard]) or (proposed and contradictions([*self._checks, proposed])):
@@ -75,9 +74,9 @@ class Vetting:
         negative = proposal.type == "negative" or any(item.type == "negative" for item in read)
         if negative and not heard and not NEGATION.search(text):
             text = f"no {text}"  # An item's words also go into prompts, where its type is not seen.
-        wish = Item(
-            text=text, source=source, type="negative" if negative else proposal.type, priority=proposal.priority
-        )
+        # Revisions take "violation_only" for a ban, and would stop asking for the item.
+        priority = "normal" if proposal.priority == "violation_only" and not negative else proposal.priority
+        wish = Item(text=text, source=source, type="negative" if negative else proposal.type, priority=priority)
         check = _borne_out(proposed, text, heard)
         items = []
         if check and not self._has(check):
@@ -89,6 +88,12 @@ class Vetting:
         if len(heard) < len(read) or not all(map(self._has, heard)):
             items.insert(0, wish)
         return Accepted(tuple(items), frozenset(covers), negative)
+
+    def _has_source(self, proposal: Proposal) -> bool:
+        """What a model knows or invents reaches the rubric through the evidence gate, or not at all."""
+        own, quote = stems(proposal.text), folded(proposal.quote)
+        requested = bool(quote and quote in self._request) or bool(own and is_within(own, self._stems))
+        return bool(own & self._evidence) or (proposal.source == "stated" and requested)
 
     def _words_behind(self, proposal: Proposal) -> set[str]:
         """The request's own words for an item. One in another language is known by its quote."""

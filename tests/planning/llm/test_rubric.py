@@ -82,6 +82,18 @@ def test_an_implied_item_needs_admitted_evidence(evidence, kept):
     assert wishes(written("like Kavinsky", *implied, evidence=evidence), "implied") == kept
 
 
+@pytest.mark.parametrize("item", [{"text": "1"}, {"text": "a famous chorus"}, {"text": "banjo", "quote": "banjo"}])
+def test_an_invented_item_is_dropped_though_the_model_calls_it_stated(item):
+    result = written("like Kavinsky", item)
+    assert result.rubric == rubric_for(Brief(request="like Kavinsky"), BACKEND)
+
+
+def test_only_a_ban_waits_for_its_violation():
+    items = [{"text": text, "priority": "violation_only"} for text in ("misty", "no reverb")]
+    result = written("misty, no reverb", *items, tools=False)
+    assert [item.priority for item in result.rubric.items if item.source == "stated"] == ["normal", "violation_only"]
+
+
 def test_a_ban_always_reads_as_one():
     assert wishes(written("no reverb", {"text": "reverb", "type": "negative"})) == ["no reverb"]
 
