@@ -81,15 +81,13 @@ class Notebook:
         self.answers[answer.key] = answer
 
 
-class ChatServer:
-    def __init__(self, *steps, otherwise=None):
-        self.steps = deque(steps)
-        self.otherwise = fault(400, "the script has run out") if otherwise is None else otherwise
-        self.requests = []
-        self._lock = threading.Lock()
-        self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+class Loopback:
+    """Serves while it is entered. The handler hands each request to `_answer`."""
+
+    def __init__(self, handler, path=""):
+        self._http = ThreadingHTTPServer(("127.0.0.1", 0), handler)
         self._http.answer = self._answer
-        self.url = f"http://127.0.0.1:{self._http.server_port}/v1"
+        self.url = f"http://127.0.0.1:{self._http.server_port}{path}"
 
     def __enter__(self):
         threading.Thread(target=self._http.serve_forever, args=(0.01,), daemon=True).start()
@@ -98,6 +96,15 @@ class ChatServer:
     def __exit__(self, *exception):
         self._http.shutdown()
         self._http.server_close()
+
+
+class ChatServer(Loopback):
+    def __init__(self, *steps, otherwise=None):
+        self.steps = deque(steps)
+        self.otherwise = fault(400, "the script has run out") if otherwise is None else otherwise
+        self.requests = []
+        self._lock = threading.Lock()
+        super().__init__(_Handler, "/v1")
 
     def chat(self, **fields):
         return Chat(Endpoint(**{"url": self.url, "model": "scripted", **fields}))

@@ -8,15 +8,14 @@ Steps are played in order, and then the catalogue answers. Like the real searche
 
 import json
 import re
-import threading
 from collections import deque
 from dataclasses import dataclass
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from urllib.parse import parse_qsl, unquote, urlsplit
 from uuid import NAMESPACE_URL, uuid5
 
 from mira.core.settings import Settings
-from tests.llm.server import Raw
+from tests.llm.server import Loopback, Raw
 
 ARTISTS = {
     "Kavinsky": ("synthwave, electro house", "makes synthwave with pulsing analog bass, after 1980s film scores"),
@@ -78,21 +77,11 @@ def _catalogue(visit):
     return Raw("{}", 404)
 
 
-class Services:
+class Services(Loopback):
     def __init__(self, *steps):
         self.steps = deque(steps)
         self.visits = []
-        self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
-        self._http.answer = self._answer
-        self.url = f"http://127.0.0.1:{self._http.server_port}"
-
-    def __enter__(self):
-        threading.Thread(target=self._http.serve_forever, args=(0.01,), daemon=True).start()
-        return self
-
-    def __exit__(self, *exception):
-        self._http.shutdown()
-        self._http.server_close()
+        super().__init__(_Handler)
 
     def settings(self, **fields):
         return Settings(**{"musicbrainz_url": self.url, "wikipedia_url": self.url, **fields})
