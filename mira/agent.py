@@ -18,6 +18,7 @@ from mira.engine.loop import Loop
 from mira.engine.readiness import prepare
 from mira.engine.run import OnEvent, Run, new_run_id
 from mira.engine.snapshot import snapshot
+from mira.engine.verification import FileReport, verify_file
 from mira.planning import PLANNERS
 from mira.planning.rubric_file import RubricLike, load_rubric
 from mira.runs.events import Parts, Started
@@ -25,7 +26,6 @@ from mira.runs.result import Result, RunFailed
 from mira.runs.state import RunState
 from mira.verifiers.choosing import panel_of
 from mira.verifiers.inspection import kind_of
-from mira.verifiers.panel import Report
 
 
 class Agent:
@@ -163,15 +163,22 @@ class Agent:
         *,
         rubric: RubricLike | None = None,
         lyrics: str | None = None,
-    ) -> Report:
-        """Judge an ABC or audio file against a request or a rubric."""
+        repair: bool = False,
+        out: str | PathLike[str] | None = None,
+    ) -> FileReport:
+        """Judge an ABC, MusicXML, MIDI or audio file against a request or a rubric. A tunebook's tunes are all judged.
+
+        Args:
+            repair: If a score fails an item, save a copy with the smallest edit that meets it.
+            out: The ABC file for that copy. By default a new one beside `file`.
+        """
         if (request is None) == (rubric is None):
             raise InputError("Say what the file should be, with either a request or a rubric.")
-        kind = kind_of(Path(file))
+        kind = "audio" if kind_of(Path(file)) == "audio" else "abc"
         read = self._read(self._brief(request or "", rubric, lyrics=lyrics), kind)
         panel = self._panel or panel_of(self._parts.verifiers)
         prepare("check", *panel.verifiers)
-        return Report(rubric=read, verdicts=panel.judge({kind: Path(file)}, read.items))
+        return verify_file(Path(file), read, panel, repair=repair, out=None if out is None else Path(out).expanduser())
 
     def _read(self, brief: Brief, kind: str) -> Rubric:
         """The rubric for a file of this kind, with no backend's limits in the way."""

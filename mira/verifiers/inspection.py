@@ -4,12 +4,14 @@ from pathlib import Path
 from typing import Any
 
 from mira.core.errors import InputError
+from mira.music.describe import describe
+from mira.music.score_files import SCORE_KINDS, Entry, read_book, read_score
 
-_KINDS = {".abc": "abc", ".txt": "abc"} | dict.fromkeys((".wav", ".flac", ".mp3", ".ogg"), "audio")
+_KINDS = SCORE_KINDS | dict.fromkeys((".wav", ".flac", ".mp3", ".ogg"), "audio")
 
 
 def kind_of(path: Path) -> str:
-    """Whether a file is "abc" or "audio", by its suffix."""
+    """Whether a file is "abc", "musicxml", "midi" or "audio", by its suffix."""
     if not path.is_file():
         raise InputError(f"{path} is a folder, not a file." if path.is_dir() else f"{path} does not exist.")
     if (kind := _KINDS.get(path.suffix.lower())) is None:
@@ -18,12 +20,20 @@ def kind_of(path: Path) -> str:
 
 
 def inspect_file(path: Path) -> dict[str, Any]:
-    if kind_of(path) == "audio":
+    """Of a tunebook, the first tune that can be read, and under "tunes" a summary of each."""
+    kind = kind_of(path)
+    if kind == "audio":
         from mira.music.audio import read
         from mira.music.listening.recording import Recording
 
         return Recording(read(path)).describe()
 
-    from mira.music.abc import describe, read_file
+    book = list(read_book(path)) if kind == "abc" else []
+    first = next((entry.score for entry in book if entry.score), None) or read_score(path, kind)
+    return describe(first) | ({"tunes": list(map(_summary, book))} if len(book) > 1 else {})
 
-    return describe(read_file(path))
+
+def _summary(entry: Entry) -> dict[str, Any]:
+    facts = describe(entry.score) if entry.score else {"title": entry.title or None}
+    facts.pop("voices", None)
+    return {"number": entry.number, **facts, "error": entry.error and str(entry.error)}

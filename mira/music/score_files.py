@@ -1,0 +1,69 @@
+"""The scores in a file of any kind that mira reads."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from mira.core.files import read_text
+from mira.music.abc import AbcError, read_file
+from mira.music.abc.book import Tune, tunes
+from mira.music.abc.reader import MAX_FILE_BYTES, read_tune
+from mira.music.abc.text import unescape
+from mira.music.score import Score
+
+SCORE_KINDS = {
+    **dict.fromkeys((".abc", ".txt"), "abc"),
+    **dict.fromkeys((".musicxml", ".mxl", ".xml"), "musicxml"),
+    **dict.fromkeys((".mid", ".midi"), "midi"),
+}
+"""By suffix, with the most exact kind first."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One tune of a tunebook. It has a `score` or else an `error`."""
+
+    number: str
+    """Its X: field, or failing that its place in the book."""
+    title: str
+    text: str
+    """The tune as it was typed, with the book's header fields added so that it stands alone."""
+    score: Score | None = None
+    error: AbcError | None = None
+
+
+def read_score(path: Path, kind: str) -> Score:
+    """Of a tunebook, the first tune.
+
+    Raises:
+        InputError: the file cannot be read as that kind.
+    """
+    if kind == "musicxml":
+        from mira.music.musicxml_reader import read_musicxml
+
+        return read_musicxml(path)
+    if kind == "midi":
+        from mira.music.midi_reader import read_midi
+
+        return read_midi(path)
+    return read_file(path)
+
+
+def read_book(path: Path) -> Iterator[Entry]:
+    """Every tune of an ABC file. One that cannot be read does not stop the others."""
+    book = read_text(path, max_bytes=MAX_FILE_BYTES, errors="replace")
+    source = book.split("\n")
+    for place, tune in enumerate(tunes(book), 1):
+        number, title = _field(tune, "X") or str(place), unescape(_field(tune, "T"))
+        lines = source[tune.lines[0].number - 1 : tune.lines[-1].number]
+        after_x = int(tune.lines[0].name == "X")
+        lines[after_x:after_x] = [source[line.number - 1] for line in tune.file_header]
+        text = "\n".join(lines) + "\n"
+        try:
+            yield Entry(number, title, text, score=read_tune(tune))
+        except AbcError as error:
+            yield Entry(number, title, text, error=AbcError(error.problem, error.line, error.column, str(path)))
+
+
+def _field(tune: Tune, name: str) -> str:
+    return next((line.text for line in tune.lines if line.name == name), "")
