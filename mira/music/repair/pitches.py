@@ -109,7 +109,8 @@ def _contrasted(line: Line, chosen: Keys) -> Keys:
 def _in_key(line: Line, chosen: Keys, fixed: NDArray[np.bool_], key: Tonality, weights: Costs) -> Keys:
     """Change the notes that speak most against the key, until it is heard. If it never is, change none."""
     last = line.unknowns[-1]
-    ends_on_tonic = chosen[last] % 12 == key.scale[0]
+    # Only a church mode is shown by its last note, which must then stay.
+    ends_on_tonic = key.mode not in ("major", "minor") and chosen[last] % 12 == key.scale[0]
     conditions = np.array(key_conditions(key, ends_on_tonic=ends_on_tonic))
     quarters = np.bincount(line.unknowns, [float(note.quarters) for note in line.notes])
     lengths, length_of = np.unique(quarters, return_inverse=True)
