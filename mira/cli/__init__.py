@@ -7,16 +7,26 @@ from typing import Annotated
 
 import typer
 
-from mira.cli import batch, bench, doctor, inspect, resume, rubric, run, serve, verify, view
+from mira.cli import batch, bench, doctor, inspect, resume, rubric, run, serial, serve, taste, train, verify, view
 from mira.cli.terminal import complain
 from mira.core.errors import InputError, MiraError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (run.run, resume.resume, rubric.rubric, verify.verify, inspect.inspect, doctor.doctor):
+for command in (
+    run.run,
+    resume.resume,
+    rubric.rubric,
+    verify.verify,
+    inspect.inspect,
+    view.view,
+    batch.batch,
+    serve.serve,
+    serial.serial,
+    doctor.doctor,
+):
     app.command()(command)
-app.command()(batch.batch)
-app.command()(view.view)
-app.command()(serve.serve)
+app.add_typer(taste.app, name="taste")
+app.add_typer(train.app, name="train")
 app.add_typer(bench.app, name="bench")
 
 

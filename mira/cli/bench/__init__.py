@@ -2,8 +2,16 @@
 
 import typer
 
-from mira.cli.bench import search, speed
+from mira.cli.bench import agreement, constraints, mura, search, serial, speed, taste
 
 app = typer.Typer(no_args_is_help=True, help="Benchmarks.")
-for command in (search.search, speed.speed):
+for command in (
+    mura.mura,
+    agreement.agreement,
+    search.search,
+    constraints.constraints,
+    serial.serial,
+    taste.taste,
+    speed.speed,
+):
     app.command()(command)

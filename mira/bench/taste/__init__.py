@@ -1,0 +1,1 @@
+"""Taste learning against simulated raters."""
