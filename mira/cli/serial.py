@@ -7,8 +7,6 @@ import typer
 
 from mira.cli.terminal import AsJson
 
-NoModel = Annotated[bool, typer.Option("--no-model", help="Use the built-in proposer, even if a chat model is set.")]
-
 
 def serial(
     brief: Annotated[str, typer.Argument(metavar="BRIEF", help='Such as "a 16-bar three-voice canon".')],
@@ -17,7 +15,9 @@ def serial(
     ] = None,
     seed: Annotated[int, typer.Option(help="Another seed gives other music.")] = 0,
     budget: Annotated[int, typer.Option(help="The most pieces to try, if one fails the gate or the brief.")] = 4,
-    no_model: NoModel = False,
+    no_model: Annotated[
+        bool, typer.Option("--no-model", help="Use the built-in proposer, even if a model is set.")
+    ] = False,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="The run's folder: new, or empty.")] = None,
     as_json: AsJson = False,
 ) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from itertools import groupby
-from typing import Any
+from typing import Annotated, Any, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
@@ -23,11 +23,13 @@ _LOCKSTEP = 2
 """How many notes of a statement may begin and end with another voice's."""
 _TOKENS_AN_EVENT = 48
 
+PitchName = Annotated[str, Field(max_length=8, coerce_numbers_to_str=True)]
 
-class _Proposed(BaseModel):
-    model_config = ConfigDict(coerce_numbers_to_str=True)
 
-    pitch: str = Field(max_length=8)
+class _Proposed(NamedTuple):
+    """As a JSON array it takes a third of an object's tokens. An object is read too."""
+
+    pitch: PitchName
     length: int
     rest: int = 0
 
@@ -71,8 +73,7 @@ class ModelProposer:
             meter=grid.meter,
             place=grid.place(start),
             span=statement.end - start,
-            choices=choices,
-            sketch=statement.sketch,
+            due=list(zip(choices[len(events) :], _sketch_from(statement, events), strict=True)),
             longest=LONGEST,
             longest_rest=LONGEST_REST,
             segments=ledger.segments,
@@ -85,7 +86,7 @@ class ModelProposer:
         return self._chat.structured(
             "serial repair" if feedback else "serial proposal",
             [user(question)],
-            _shape(choices[len(events) :], longest=min(LONGEST, round(3 * statement.pace))),
+            _shape(choices[len(events) :]),
             scope=f"{self._seed} {statement.voice} {start}",
             temperature=TEMPERATURE,
             max_tokens=_TOKENS_AN_EVENT * (13 - len(events)),
@@ -107,30 +108,30 @@ def midi(text: str) -> int | None:
         return None
 
 
-def _shape(choices: Sequence[Sequence[str]], *, longest: int) -> type[_Proposal]:
+def _shape(choices: Sequence[Sequence[str]]) -> type[_Proposal]:
     """A server that enforces the schema keeps the model to the row. The verifier does not rely on that."""
 
     def narrow(schema: dict[str, Any]) -> None:
-        schema["properties"]["events"] = {
-            "type": "array",
-            "minItems": len(choices),
-            "maxItems": len(choices),
-            "prefixItems": [
-                {
-                    "type": "object",
-                    "properties": {
-                        "pitch": {"enum": list(pitches)},
-                        "length": {"enum": list(range(1, longest + 1))},
-                        "rest": {"enum": list(range(LONGEST_REST + 1))},
-                    },
-                    "required": ["pitch", "length"],
-                    "additionalProperties": False,
-                }
-                for pitches in choices
-            ],
-        }
+        times = [{"enum": list(range(1, LONGEST + 1))}, {"enum": list(range(LONGEST_REST + 1))}]
+        schema["properties"]["events"] = _fixed([_fixed([{"enum": list(pitches)}, *times]) for pitches in choices])
 
     return create_model("Proposal", __base__=_Proposal, __config__=ConfigDict(json_schema_extra=narrow))
+
+
+def _fixed(items: list[dict[str, Any]]) -> dict[str, Any]:
+    return {"type": "array", "prefixItems": items, "minItems": len(items), "maxItems": len(items)}
+
+
+def _sketch_from(statement: Statement, events: Sequence[Event]) -> list[tuple[int, int]]:
+    """The lengths and rests that the blueprint suggests for what is left, making up any time gained or lost."""
+    now = events[-1].next if events else statement.start
+    suggested = []
+    for position, slot in enumerate(statement.sketch[len(events) :], len(events)):
+        length = min(max(slot.end - now, 1), LONGEST)
+        rest = slot.rest if position < 11 else max(0, statement.end - now - length)
+        suggested.append((length, rest if now + length <= slot.end else 0))
+        now += sum(suggested[-1])
+    return suggested
 
 
 def _others(ledger: Ledger, statement: Statement) -> dict[int, list[tuple[str, int, int]]]:

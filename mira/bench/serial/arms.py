@@ -1,13 +1,13 @@
 """The backends under test. None records or gates its own piece, so that the one verifier sees every candidate."""
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Self
+from typing import Annotated, NamedTuple, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 
-from mira.core.backend import BackendInfo, Job
+from mira.core.backend import Backend, BackendInfo, Job
 from mira.core.desk import Desk
 from mira.core.errors import GenerationFailed
 from mira.core.settings import Settings
@@ -16,12 +16,12 @@ from mira.prompts import Prompts
 from mira.serial import rows
 from mira.serial.backend import Serial, SerialLlm
 from mira.serial.layout import lay_out
-from mira.serial.proposer import TEMPERATURE, midi
+from mira.serial.proposer import TEMPERATURE, PitchName, midi
 from mira.serial.reading import read_brief
 from mira.serial.trace import Trace, TracedNote, TracedSection, TracedStatement
 
-_TOKENS_A_VOICE_BAR = 192
-"""Room for eight events."""
+_TOKENS_A_VOICE_BAR = 160
+"""Room for about twelve events."""
 
 
 class BuiltIn(Serial):
@@ -38,12 +38,10 @@ class Harness(SerialLlm):
         return self.write_notes(job)[1]
 
 
-class _Event(BaseModel):
-    model_config = ConfigDict(coerce_numbers_to_str=True, allow_inf_nan=False)
-
-    pitch: str = Field(max_length=8)
-    onset: float = Field(ge=0, le=10_000)
-    length: float = Field(gt=0, le=10_000)
+class _Event(NamedTuple):
+    pitch: PitchName
+    onset: Annotated[float, Field(ge=0, le=10_000)]
+    length: Annotated[float, Field(gt=0, le=10_000)]
 
 
 class _Statement(BaseModel):
@@ -126,3 +124,6 @@ def _traced(piece: _Piece, bar_quarters: float) -> tuple[list[TracedStatement], 
                 )
             )
     return statements, notes
+
+
+ARMS: Mapping[str, Callable[[Settings], Backend]] = {"raw": Raw, "harness": Harness, "built-in": BuiltIn}

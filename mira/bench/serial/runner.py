@@ -9,9 +9,8 @@ from pathvalidate import sanitize_filename
 from pydantic import Field
 
 from mira.agent import Agent
-from mira.bench.serial.arms import BuiltIn, Harness, Raw
+from mira.bench.serial.arms import ARMS, BuiltIn, Raw
 from mira.bench.serial.tasks import Task
-from mira.core.backend import Backend
 from mira.core.errors import BackendUnavailable, InputError
 from mira.core.record import Record
 from mira.core.settings import Settings
@@ -61,7 +60,7 @@ def run_tasks(
     *,
     seeds: int,
     budget: int,
-    model: str | None,
+    arms: Sequence[str],
     pressures: Sequence[str] = (),
     on_start: Callable[[str], None] = lambda name: None,
 ) -> Iterator[Outcome]:
@@ -71,12 +70,14 @@ def run_tasks(
         BackendUnavailable: the model stopped answering, which says nothing about its music.
     """
     settings = Settings.load()
-    arms: list[Backend] = [Harness(settings), Raw(settings)] if model else [BuiltIn(settings)]
-    if model:  # Runs of one model must never be taken for another's.
-        folder /= sanitize_filename(model, replacement_text="-")
+    if strays := [name for name in arms if name not in ARMS]:
+        raise InputError(f"No arm is called {strays[0]!r}. Choose from: {', '.join(ARMS)}.")
+    backends = [ARMS[name](settings) for name in dict.fromkeys(arms)]
     rows.forms(tasks[0].row)  # Loads music21, which is no part of any piece's time.
-    for arm, task, pressure, seed in product(arms, tasks, [None, *pressures], range(seeds)):
-        name = "-".join(filter(None, [arm.info.name, task.name, pressure, f"seed{seed}"]))
+    for arm, task, pressure, seed in product(backends, tasks, [None, *pressures], range(seeds)):
+        # One model's runs must never be taken for another's.
+        model = None if isinstance(arm, BuiltIn) else settings.planner_model
+        name = sanitize_filename("-".join(filter(None, [arm.info.name, model, task.name, pressure, f"seed{seed}"])))
         on_start(name)
         allowed = 1 if isinstance(arm, Raw) else budget
         agent = Agent(arm, planner="serial", verifiers=["serial"], budget=allowed)

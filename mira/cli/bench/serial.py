@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from mira.cli.serial import NoModel
 from mira.cli.terminal import AsJson, err, out, plain, print_json, warn
 
 if TYPE_CHECKING:
@@ -17,11 +16,14 @@ def serial(
         list[str] | None,
         typer.Option(metavar="PATTERN", help="Such as 'texture-*-2'. May be repeated.", show_default="all 40"),
     ] = None,
+    arm: Annotated[
+        list[str] | None,
+        typer.Option(help="raw, harness or built-in. May be repeated.", show_default="all that can run"),
+    ] = None,
     seeds: Annotated[int, typer.Option(min=1, max=100, help="How many runs a task.")] = 3,
     budget: Annotated[int, typer.Option(min=1, max=200, help="The most takes for one harness run.")] = 4,
     pressure: Annotated[bool, typer.Option("--pressure", help="Add six briefs a task that invite degeneracy.")] = False,
     corpus: Annotated[Path | None, typer.Option(metavar="DIR", help="MusicXML files to measure against.")] = None,
-    no_model: NoModel = False,
     folder: Annotated[
         Path | None, typer.Option("--out", metavar="DIR", help="Keep the runs here, and go on from any that are.")
     ] = None,
@@ -30,6 +32,7 @@ def serial(
     """Compare a raw model with the twelve-tone harness, or measure the built-in proposer."""
     from tempfile import TemporaryDirectory
 
+    from mira.bench.serial.arms import ARMS
     from mira.bench.serial.distance import read_corpus
     from mira.bench.serial.report import report
     from mira.bench.serial.runner import run_tasks
@@ -38,8 +41,8 @@ def serial(
 
     tasks = choose(task or ())
     human = read_corpus(corpus.expanduser()) if corpus else []
-    model = None if no_model else Settings.load().planner_model
-    if not (model or no_model):
+    model = Settings.load().planner_model
+    if not (model or arm):
         warn(
             "No chat model is set, so only the built-in proposer runs. Set MIRA_PLANNER_MODEL for raw against harness."
         )
@@ -49,7 +52,7 @@ def serial(
             folder.expanduser() if folder else Path(scratch),
             seeds=seeds,
             budget=budget,
-            model=model,
+            arms=arm or (list(ARMS) if model else ["built-in"]),
             pressures=list(PRESSURES) if pressure else [],
             on_start=status.update,
         )
@@ -63,7 +66,8 @@ def serial(
 def _show(report: "Report") -> None:
     from mira.cli.report import table
 
-    out.print(plain(f"Proposer: {report.model or 'built-in'}.\n"))
+    if report.model:
+        out.print(plain(f"Model: {report.model}\n"))
     ordinary = [each for each in report.summaries if each.pressure is None]
     columns = [_figures(each) for each in ordinary]
     figures = table("", *(each.arm for each in ordinary))
