@@ -12,7 +12,7 @@ _OWN = {
     "cello": ("bass", "tenor"),
     "bassoon": ("bass", "tenor"),
     "trombone": ("bass", "tenor"),
-    "trumpet": ("treble",),
+    "french horn": ("treble",),
 }
 # An octave clef changes the letters in ABC, which not every program follows. The tune is kept clear of that.
 _ACCOMPANYING = {"bass": ("bass-8",), "guitar": ("treble-8",), "tenor saxophone": ("treble-8",)}

@@ -15,7 +15,8 @@ Forces = Literal["band", "named", "solo", "melody", "percussion"]
 _UNLESS_NEGATED = r"(?<!not )(?<!no )(?<!n't )\b"
 _MELODY = re.compile(
     _UNLESS_NEGATED + r"(?:unaccompanied|monophonic|(?:melody|tune)[ -](?:only|alone)|(?:only|just) (?:an? |the )?"
-    r"(?:melody|tune)|single[ -](?:line|voice|melod\w+)"
+    r"(?:melody|tune)|single[ -](?:line|voice|melod\w+)|one (?:voice|line|part) only"
+    r"|(?:melody|tune) (?:for|in) one (?:voice|part)"
     r"|(?:no|without(?: any)?) (?:accompaniment|backing|chords|harmony))\b(?! (?:vocal|voice|sing))"
 )
 _PERCUSSION = re.compile(

@@ -24,6 +24,7 @@ def names(prompt, *wanted):
         ("a jig for solo flute", [], ["Flute"]),
         ("a flute solo", ["flute"], ["Flute"]),
         ("a reel for oboe, melody only", ["oboe"], ["Oboe"]),
+        ("a melody for one voice", [], ["Flute"]),
         ("solo piano", ["piano"], ["Piano", "Piano"]),
         ("a piano and clarinet duet", ["piano", "clarinet"], ["Clarinet", "Piano"]),
         ("percussion only", [], ["Drums"]),

@@ -1,0 +1,67 @@
+"""The parts as a musician would read them."""
+
+from fractions import Fraction
+from itertools import combinations, pairwise
+
+import pytest
+
+from mira.backends.composer import Composer
+from mira.backends.composer.piece import compose
+from mira.core.controls import Controls
+from mira.core.planner import Brief
+from mira.music.timeline import sounds
+from mira.planning.rules import RulesPlanner
+from tests.backends.composer.judge import failures
+
+
+def piece(request, seed=0):
+    draft = RulesPlanner().plan(Brief(request=request), Composer.info).draft
+    score = compose(draft.prompt, draft.controls, seed)
+    assert failures(score, Controls.of(draft.controls.checks)) == []
+    return score
+
+
+@pytest.mark.parametrize(
+    ("request_", "staves"),
+    [
+        ("a string quartet", "Violin treble, Violin treble, Viola alto, Cello bass"),
+        ("a brass quintet", "Trumpet treble, Trumpet treble, French horn treble, Trombone bass, Tuba bass"),
+        ("a woodwind quartet", "Flute treble, Oboe treble, Clarinet treble, Bassoon bass"),
+        ("a string trio, no viola", "Violin treble, Cello bass"),
+        ("a cello and flute duet", "Flute treble, Cello bass"),
+        ("unaccompanied cello", "Cello bass"),
+        ("a trio for guitar and flute with double bass", "Flute treble, Guitar treble-8, Double bass bass-8"),
+    ],
+)
+def test_players_stand_in_score_order_with_their_own_clefs(request_, staves):
+    assert ", ".join(f"{voice.name} {voice.clef}" for voice in piece(f"{request_}, 8 bars").voices) == staves
+
+
+def test_a_quartets_lower_voices_move_without_parallel_fifths_or_octaves():
+    for seed in range(6):
+        voices = piece("a minuet for string quartet, 16 bars", seed).voices[1:]
+        downbeats = [[bar.notes[0].pitches[0].midi for bar in voice.bars[:7]] for voice in voices]
+        for upper, lower in combinations(downbeats, 2):
+            for (a, b), (c, d) in pairwise(zip(upper, lower, strict=True)):
+                assert a == c or not (a - b) % 12 == (c - d) % 12 in (0, 7)
+
+
+def test_a_left_hand_alone_plays_the_waltzs_bass():
+    for bar in piece("a waltz for solo piano, 8 bars").voices[1].bars[:-1]:
+        (root,), chord = bar.notes[0].pitches, bar.notes[1].pitches
+        assert root.midi < min(pitch.midi for pitch in chord)
+        assert root.pitch_class in {pitch.pitch_class for pitch in chord}
+
+
+def test_timpani_have_two_drums():
+    score = piece("epic trailer in D minor with timpani, 16 bars")
+    timpani = next(voice for voice in score.voices if voice.name == "Timpani")
+    assert {sound.pitch.name for sound in sounds(timpani)} == {"D", "A"}
+
+
+def test_a_reel_runs_in_eighths_at_a_dancers_speed():
+    score = piece("a reel in Bb, 16 bars")
+    lengths = [sound.quarters for sound in sounds(score.melody)]
+    assert score.title == "Reel in B-flat major"
+    assert 96 <= score.melody.bars[0].tempo.bpm <= 116
+    assert lengths.count(Fraction(1, 2)) > 0.6 * len(lengths)
