@@ -24,6 +24,7 @@ from mira.planning.rubric_file import RubricLike, load_rubric
 from mira.runs.events import Parts, Started
 from mira.runs.result import Result, RunFailed
 from mira.runs.state import RunState
+from mira.taste import load_taste, steered
 from mira.verifiers.choosing import panel_of
 from mira.verifiers.inspection import kind_of
 
@@ -79,6 +80,7 @@ class Agent:
         lyrics: str | None = None,
         reference: str | PathLike[str] | None = None,
         rubric: RubricLike | None = None,
+        taste: str | None = None,
         format: AudioFormat = "wav",
         out: str | PathLike[str] | None = None,
         on_event: OnEvent | None = None,
@@ -90,6 +92,7 @@ class Agent:
             lyrics: The words to sing, which stay the same in every take.
             reference: A recording that the music should be like.
             rubric: A rubric, or the path of one, to use in place of reading the request.
+            taste: The name of a learnt taste, which settles what the request leaves open.
             format: The format of the delivered audio.
             out: The run's folder, which must be new or empty. By default a new one under `runs`.
             on_event: Called with each line of the journal once it is on disk, one at a time, from any thread.
@@ -104,8 +107,13 @@ class Agent:
         brief = self._brief(
             request, rubric, duration=duration, instrumental=instrumental, lyrics=lyrics, reference=reference
         )
+        if taste is not None and options.paper:
+            raise InputError("The paper's method has no tastes. Leave out --paper or --taste.")
+        liked = None if taste is None else load_taste(taste, self._settings)
         loop = self._loop(self._parts)
-        with Run.create(folder, Started(id=name, brief=brief, options=options, parts=loop.parts), on_event) as run:
+        started = Started(id=name, brief=brief, options=options, parts=loop.parts, taste=liked)
+        loop = steered(loop, liked)
+        with Run.create(folder, started, on_event) as run:
             loop.begin(run)
             loop.finish(run)
         return _result(run.state)
@@ -132,7 +140,7 @@ class Agent:
             state = opened.state
             if state.complete and not more and note is None and from_take is None:
                 return _result(state)
-            loop = self._loop(state.started.parts)
+            loop = steered(self._loop(state.started.parts), state.started.taste)
             if loop.parts.backend != state.started.parts.backend:
                 raise ConfigError(f"The run was made with the {state.started.parts.backend} backend, so it needs that.")
             loop.begin(opened)

@@ -25,6 +25,9 @@ def run(
     lyrics: options.LyricsFile = None,
     reference: options.ReferenceFile = None,
     rubric: options.RubricFile = None,
+    taste: Annotated[
+        str | None, typer.Option(metavar="NAME", help="A taste from `mira taste`, for what the request leaves open.")
+    ] = None,
     audio_format: Annotated[
         Literal["wav", "flac", "mp3", "ogg"],
         typer.Option("--format", case_sensitive=False, help="The audio format."),
@@ -56,6 +59,7 @@ def run(
             lyrics=words,
             reference=reference,
             rubric=rubric,
+            taste=taste,
             format=audio_format,
             out=out,
             on_event=on_event,

@@ -18,6 +18,7 @@ from mira.planning.rubrics import rubric_for
 from mira.runs.events import Finished, Reopened, Started
 from mira.runs.result import Result
 from mira.runs.storage import writing
+from mira.taste import steered
 
 
 class Order(Record):
@@ -57,7 +58,7 @@ def work(folder: Path, on_event: OnEvent | None = None) -> Result:
     with Run.open(folder, on_event) as run:
         try:
             if run.state.finished is None:
-                loop = assemble(run.state.started.parts)
+                loop = _loop_of(run)
                 loop.begin(run)
                 replace(loop, backend=rationed(loop.backend)).finish(run)
         except StorageError:
@@ -74,7 +75,7 @@ def extend(folder: Path, *, more: int = 0, note: str | None = None, start: str |
             return False
         if not run.state.planned and (more or note is not None or start is not None):
             raise InputError("The run has not begun, so there is nothing to add to. Resume it as it is first.")
-        loop = assemble(run.state.started.parts)
+        loop = _loop_of(run)
         run.record((run.state.planned and extension(run, loop, more=more, note=note, start=start)) or Reopened())
         return True
 
@@ -95,3 +96,7 @@ def fail(folder: Path, reason: str) -> None:
     with Run.open(folder) as run:
         if run.state.finished is None:
             run.record(Finished(status="failed", error=reason))
+
+
+def _loop_of(run: Run) -> Loop:
+    return steered(assemble(run.state.started.parts), run.state.started.taste)

@@ -23,10 +23,7 @@ from mira.taste.verifier import SEPARATOR, TasteVerifier
 from mira.verifiers.panel import Panel
 
 
-def steered(loop: Loop, taste: Taste | None) -> Loop:
-    """The loop with a taste, if there is one. The run's `parts` name the loop without it."""
-    if taste is None:
-        return loop
+def steer(loop: Loop, taste: Taste) -> Loop:
     return Loop(loop.backend, _Steering(loop.planner, taste), Panel([TasteVerifier(taste), *loop.panel.verifiers]))
 
 
