@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from mira.cli.terminal import AsJson, err, out, plain, print_json, warn
+from mira.cli.view import NoOpen, Port, announcer
 
 if TYPE_CHECKING:
     from mira.taste.profile import Store
@@ -26,8 +27,8 @@ def learn(
         str | None, typer.Option(help="Hear a backend's music, at three takes a round.", show_default="sketches")
     ] = None,
     start: Annotated[Path | None, typer.Option(metavar="FILE", help="An ABC or MIDI piece to begin with.")] = None,
-    port: Annotated[int, typer.Option(min=0, max=65535, help="The port.", show_default="a free one")] = 0,
-    no_open: Annotated[bool, typer.Option("--no-open", help="Print the address, and open no browser.")] = False,
+    port: Port = 0,
+    no_open: NoOpen = False,
 ) -> None:
     """Hear four pieces at a time and rank them. Stop whenever you like, and run it again to go on."""
     from mira.taste.session import Session
@@ -40,10 +41,9 @@ def learn(
             ask(session)
             _describe(session.store)
         else:
-            from mira.cli.view import announcer
-            from mira.service.tasting import serve_rounds
+            from mira.service import server
 
-            serve_rounds(session, port, announcer(no_open=no_open))
+            server.rank(session, port, announcer(no_open=no_open))
 
 
 @app.command()

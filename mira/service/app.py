@@ -11,7 +11,7 @@ from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
 
 from mira.jobs.pool import LocalPool
-from mira.service import reading, reference, writing
+from mira.service import favourites, reading, reference, writing
 from mira.service.access import Access
 from mira.service.catalog import Catalog
 from mira.service.errors import answer_errors
@@ -24,7 +24,7 @@ READ_ONLY = Config(read_only=True, backends=[], default_backend=None, default_bu
 
 
 def create_app(catalog: Catalog, access: Access, intake: Intake | None, stopping: threading.Event) -> FastAPI:
-    """Without an intake it only reads. Event streams end when `stopping` is set."""
+    """Without an intake it changes no run. Event streams end when `stopping` is set."""
     engraver = LocalPool(1)  # Engraving holds the GIL for long enough to stall every other request.
 
     @asynccontextmanager
@@ -46,6 +46,7 @@ def create_app(catalog: Catalog, access: Access, intake: Intake | None, stopping
     answer_errors(app, catalog.root)
 
     routers = [reading.routes(catalog, intake.config if intake else READ_ONLY, engraver, stopping)]
+    routers.append(favourites.routes(catalog))
     if intake:
         routers.append(writing.routes(intake))
     for router in routers:

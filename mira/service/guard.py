@@ -58,7 +58,7 @@ class Guard:
         self.access.check(request.scope["path"], request.headers)
         if request.method != "POST":
             return request.receive
-        if self.read_only:
+        if self.read_only and not request.scope["path"].endswith("/favourite"):
             raise Refusal(405, "This viewer only reads. `mira serve` can start and continue runs.", {"Allow": "GET"})
         body = await _read(request)
         if body:

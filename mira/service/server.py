@@ -7,9 +7,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from types import FrameType
+from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 import uvicorn
+from fastapi import FastAPI
 
 from mira.core.errors import InputError
 from mira.core.settings import Settings
@@ -21,6 +23,9 @@ from mira.service.catalog import Catalog
 from mira.service.intake import Intake, offer
 from mira.service.schemas import Config
 from mira.verifiers import MEASURING
+
+if TYPE_CHECKING:
+    from mira.taste.session import Session
 
 LOOPBACK = "127.0.0.1"
 GRACE_S = 3
@@ -73,13 +78,27 @@ def view(folder: Path, port: int, announce: Callable[[str], None]) -> None:
         _Server(catalog, access, None).run([listener])
 
 
+def rank(session: "Session", port: int, announce: Callable[[str], None]) -> None:
+    """Serve the page on which a listener ranks the session's pieces."""
+    from mira.service import tasting
+
+    app = tasting.create_app(session, Access.of(LOOPBACK, Settings.load()))
+    with _listen(LOOPBACK, port) as listener:
+        announce(_address(listener))
+        uvicorn.Server(_config(app)).run([listener])
+
+
+def _config(app: FastAPI) -> uvicorn.Config:
+    return uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=GRACE_S)
+
+
 class _Server(uvicorn.Server):
     """uvicorn waits for open connections, and an event stream has to be told to end."""
 
     def __init__(self, catalog: Catalog, access: Access, intake: Intake | None) -> None:
         self._stopping = threading.Event()
         app = create_app(catalog, access, intake, self._stopping)
-        super().__init__(uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=GRACE_S))
+        super().__init__(_config(app))
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
         self._stopping.set()

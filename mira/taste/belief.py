@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.special import entr, expit
 
 from mira.core.taste import Term
 from mira.taste import model
@@ -14,6 +15,8 @@ from mira.taste.notes import Floats, Integers
 
 DARING = 0.7
 """Guesses are drawn by this power of their probability, which gives the less likely ones more turns."""
+CURIOSITY = 0.3
+"""The same for choosing what to ask, where even an unlikely explanation is worth ruling out."""
 _LIKELIEST = 15
 
 
@@ -60,6 +63,14 @@ class Belief:
         odds = self.explanations.probability**DARING * self.explanations.weights.any(axis=1)
         return self._aim(rng.multinomial(1, odds / odds.sum()) if odds.any() else odds)
 
+    def doubt(self, candidates: Floats, rivals: Floats) -> Floats:
+        """How much each candidate's place among some rivals would tell about which explanation is right, in nats."""
+        found = self.explanations
+        odds = found.probability**CURIOSITY
+        shares = odds / odds.sum()
+        wins = expit(found.utilities(candidates)[:, None] - found.utilities(rivals))
+        return np.asarray((_entropy(wins @ shares) - _entropy(wins) @ shares).sum(axis=1))
+
     def _aim(self, shares: Floats | Integers) -> Aim | None:
         found, rows = self.explanations, len(shares)
         # An explanation that is sure of itself has large weights, and must not drown out the rest.
@@ -73,3 +84,7 @@ class Belief:
             np.r_[found.ideals[:rows][used], ideals],
             np.r_[weights[used], np.ones_like(stated)],
         )
+
+
+def _entropy(chance: Floats) -> Floats:
+    return np.asarray(entr(chance) + entr(1 - chance))

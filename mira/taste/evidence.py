@@ -3,19 +3,22 @@
 A term is `-|place - ideal|` for one feature. An ideal beyond the feature's span makes it a plain slope.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import combinations, permutations, product
 from math import lgamma, log
 from typing import Self
 
 import numpy as np
 
 from mira.taste.features import FEATURES, places
-from mira.taste.history import Correction, History
+from mira.taste.history import Correction, History, Round
 from mira.taste.notes import Floats, Integers
 
 LESS, MORE = -0.25, 1.25
 """The ideals of the two slopes."""
+TIE = 0.4
+"""How much a tied pair counts, against one independent comparison."""
 
 
 def closeness(at: Floats, ideals: Floats) -> Floats:
@@ -42,12 +45,11 @@ class Evidence:
 
     @classmethod
     def of(cls, history: History) -> Self:
-        pairs = [(number, *pair) for number, each in enumerate(history.rounds) for pair in each.pairs()]
-        rounds, better, worse = np.array(pairs, dtype=np.int64).reshape(-1, 3).T
-        shares = np.zeros((len(history.rounds), len(pairs)))
-        # The six pairs of one ranking are not six independent bits: together they pick one order of 24.
-        bits = np.array([_bits(each.order) for each in history.rounds])
-        shares[rounds, np.arange(len(pairs))] = bits[rounds] / np.bincount(rounds)[rounds]
+        found = [(number, *pair) for number, each in enumerate(history.rounds) for pair in _comparisons(each)]
+        *numbers, counts = np.array(found).reshape(-1, 4).T
+        rounds, better, worse = np.array(numbers, dtype=np.int64)
+        shares = np.zeros((len(history.rounds), len(found)))
+        shares[rounds, np.arange(len(found))] = counts
         at = places(piece.features for piece in history.pieces)
         ruled_out = overruled(history.corrections)
         free = np.array([name not in ruled_out for name in FEATURES])
@@ -59,5 +61,14 @@ class Evidence:
         return np.nan_to_num(near[..., self.better] - near[..., self.worse], copy=False)
 
 
-def _bits(order: tuple[tuple[int, ...], ...]) -> float:
-    return (lgamma(1 + sum(map(len, order))) - sum(lgamma(1 + len(group)) for group in order)) / log(2)
+def _comparisons(ranking: Round) -> Iterator[tuple[int, int, float]]:
+    """Winner, loser and how much it counts. A tie is a small win for each, so it tells against what sets them apart."""
+    if ranking.skipped:
+        return
+    wins = [pair for better, worse in combinations(ranking.order, 2) for pair in product(better, worse)]
+    # The six pairs of a ranking are not six independent bits: together they pick one order of 24.
+    sizes = [len(group) for group in ranking.order]
+    bits = (lgamma(1 + sum(sizes)) - sum(lgamma(1 + size) for size in sizes)) / log(2)
+    yield from ((*pair, bits / len(wins)) for pair in wins)
+    if ranking.offered:  # The takes that a favourite beat were not compared with each other.
+        yield from ((one, other, TIE / 2) for group in ranking.order for one, other in permutations(group, 2))

@@ -15,7 +15,7 @@ from mira.taste.features import ASPECTS, FEATURES
 from mira.taste.notes import Floats, Integers
 
 MAX_TERMS = 4
-FIRST_TERMS = 150
+FIRST_TERMS = 120
 PARENTS = 6
 CHILDREN = 10
 """So many single terms are fitted, and then the best few models of each size with so many further terms each."""
@@ -30,7 +30,7 @@ IDEAL_PRIOR = 0.04
 """Of one ideal point, against a slope."""
 
 _GRID = np.linspace(0, 1, 61)[1:-1]
-_NEWTON_STEPS = 7
+_NEWTON_STEPS = 8
 _IDEALS_TRIED = 2
 _HOPELESS = 2
 """Models whose best log score is this far behind that of smaller ones are not grown."""
@@ -104,7 +104,7 @@ class _Search:
         counts = self._shares.sum(axis=0).astype(np.float32)
         agreement = (np.sign(self._margins) @ counts + _LOG_PRIOR)[self._terms]
         first = self._terms[np.argsort(-agreement)[:FIRST_TERMS], None]
-        fits = nothing + (level := self._fit(first, np.full(first.shape, 4.0)))
+        fits = nothing + (level := self._fit(first, np.full(first.shape, WEIGHT_SCALE)))
         for size in range(1, MAX_TERMS):
             if level.score.max() < fits.score.max() - _HOPELESS:
                 break

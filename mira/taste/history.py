@@ -1,8 +1,7 @@
 """What a listener has heard, and how they ranked it. These records are stored in profiles."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from itertools import combinations, product
 from pathlib import Path
 from typing import Literal, Self
 
@@ -41,11 +40,6 @@ class Round(Record):
     def offered(self) -> bool:
         """Whether it answers a round of pieces."""
         return not self.skipped and self.favourite is None
-
-    def pairs(self) -> Iterator[tuple[int, int]]:
-        """Each piece with each that it beat."""
-        for better, worse in combinations(self.order, 2):
-            yield from product(better, worse)
 
 
 @dataclass

@@ -11,7 +11,7 @@ from mira.core.taste import TASTE_ITEM, Taste, Term
 from mira.core.verdict import Verdict
 from mira.taste import model
 from mira.taste.description import phrase, strongest
-from mira.taste.features import FEATURES, of_files, places
+from mira.taste.features import FEATURES, MEASURABLE, of_files, places
 
 SEPARATOR = "; "
 """Between the likings in the taste item's text."""
@@ -25,7 +25,7 @@ class TasteVerifier:
     name: str = "taste"
 
     def covers(self, item: Item, kinds: Collection[str]) -> bool:
-        return item.id == TASTE_ITEM
+        return item.id == TASTE_ITEM and not MEASURABLE.isdisjoint(kinds)
 
     def judge(self, files: Mapping[str, Path], items: Sequence[Item]) -> Mapping[str, Verdict]:
         """Only the aspects that the item names count, since the request has settled the rest."""

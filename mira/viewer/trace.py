@@ -36,6 +36,7 @@ def trace(folder: Path) -> dict[str, Any]:
         "lyrics": state.tree.plan.lyrics if state.planned else None,
         "out_of_reach": list(state.tree.plan.out_of_reach) if state.planned else [],
         "won_by": None,
+        "taste": state.started.taste and state.started.taste.name,
     }
     if not state.planned:
         return document

@@ -14,6 +14,9 @@ from mira.taste.notes import Floats, Notes
 Measures = Mapping[str, float]
 """A piece's features by name, in their own units."""
 
+MEASURABLE = frozenset({"midi", "abc", "audio"})
+"""The kinds of file that have features."""
+
 _OVERSHOOT = 0.25
 """How far past its span a feature is still told apart."""
 

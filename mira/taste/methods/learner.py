@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Protocol
 
 from mira.core.taste import Term
@@ -13,7 +14,7 @@ from mira.taste.methods.sources import Source
 from mira.taste.model import utility
 from mira.taste.notes import Floats, Notes
 
-OPENING_ROUNDS = 5
+PLAN = ("ptv", "pvv", "ptv", "ptt")
 """Each of these has a varied piece, and after them every other round."""
 
 
@@ -49,11 +50,11 @@ class Learner(Method):
             return self.source.aimed(history, aim, favourite, rng, near=True).because("to please")
         if place == 1 and self.adviser and (advised := self.adviser.offer(history, belief.terms, favourite)):
             return advised
-        varied = place == 2 and (done < OPENING_ROUNDS or done % 2 == 0)
-        if not varied and (aim := belief.some_guess(rng)):
+        if PLAN[done % len(PLAN)][place] == "t" and (aim := belief.some_guess(rng)):
             like = favourite if rng.random() < 0.5 else None
             return self.source.aimed(history, aim, like, rng, near=False).because("to test a guess")
-        return self.source.varied(history, rng).because("for variety")
+        rivals = places(piece.features for piece in [favourite, *history.pieces[len(history.pieces) - place :]])
+        return self.source.varied(history, rng, partial(belief.doubt, rivals=rivals)).because("for variety")
 
     def reference(self, history: History) -> int:
         return self._belief(history).favourite()

@@ -21,6 +21,7 @@ from mira.taste.features import of_files
 from mira.taste.hints import check_for
 from mira.taste.history import History, Offer, Piece
 from mira.taste.notes import Notes
+from mira.taste.sketch.shelf import Interest
 
 SECONDS = 20
 MAX_WISHES = 3
@@ -38,7 +39,7 @@ class Prompted:
     def name(self) -> str:
         return self.backend.info.name
 
-    def varied(self, history: History, rng: np.random.Generator) -> Offer:
+    def varied(self, history: History, rng: np.random.Generator, interest: Interest | None = None) -> Offer:
         genre, mood = (_least_heard(kind, history, rng) for kind in ("genre", "mood"))
         checks: list[Check] = [Key(mode="major" if rng.random() < 0.5 else "minor")]
         if genre.tempo:

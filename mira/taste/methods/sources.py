@@ -8,7 +8,7 @@ from mira.taste.belief import Aim
 from mira.taste.features import places
 from mira.taste.history import History, Offer, Piece
 from mira.taste.notes import Floats
-from mira.taste.sketch.shelf import SEEDS, positions_of, realise, recipe_of, shelf
+from mira.taste.sketch.shelf import SEEDS, Interest, positions_of, realise, recipe_of, shelf
 
 GENERATIONS = 2
 MUTANTS = 60
@@ -25,8 +25,8 @@ _SHELF_LEADERS = 12
 class Source(Protocol):
     name: str
 
-    def varied(self, history: History, rng: np.random.Generator) -> Offer:
-        """A piece unlike those in the history."""
+    def varied(self, history: History, rng: np.random.Generator, interest: Interest | None = None) -> Offer:
+        """A piece unlike those in the history, and of some `interest` if it can be measured before it is paid for."""
         ...
 
     def aimed(self, history: History, aim: Aim, like: Piece | None, rng: np.random.Generator, *, near: bool) -> Offer:
@@ -37,8 +37,8 @@ class Source(Protocol):
 class Sketches:
     name = "sketches"
 
-    def varied(self, history: History, rng: np.random.Generator) -> Offer:
-        return shelf().unlike(places(piece.features for piece in history.pieces), rng)
+    def varied(self, history: History, rng: np.random.Generator, interest: Interest | None = None) -> Offer:
+        return shelf().unlike(places(piece.features for piece in history.pieces), rng, interest)
 
     def aimed(self, history: History, aim: Aim, like: Piece | None, rng: np.random.Generator, *, near: bool) -> Offer:
         if like is None or like.recipe is None:

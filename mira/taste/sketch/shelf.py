@@ -1,5 +1,6 @@
 """A fixed stock of sketches, and what it shows about which dial moves which feature."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from typing import Self
@@ -15,6 +16,9 @@ from mira.taste.sketch.dials import CHOICES, NAMES, Recipe
 
 SIZE = 1200
 SEEDS = 10**6
+
+Interest = Callable[[Floats], Floats]
+"""From pieces' places to how much hearing each would tell."""
 
 _HANDFUL = 60
 _KNOTS = 7
@@ -67,11 +71,12 @@ class Shelf:
         above_noise = np.maximum(np.sqrt(squares) - 1.5 * np.median(np.sqrt(squares), axis=0), 0) @ weights
         return np.asarray(above_noise / max(above_noise.max(), 1e-9))
 
-    def unlike(self, heard: Floats, rng: np.random.Generator) -> Offer:
-        """Of a handful of sketches, the one furthest from all the pieces at these places."""
+    def unlike(self, heard: Floats, rng: np.random.Generator, interest: Interest | None = None) -> Offer:
+        """Of a handful of sketches, the one furthest from the pieces at these places, or the most telling far one."""
         handful = rng.choice(len(self.offers), min(_HANDFUL, len(self.offers)), replace=False)
         distances = np.nan_to_num(np.abs(self.places[handful, None] - heard)).sum(axis=2)
-        return self.offers[handful[distances.min(axis=1, initial=np.inf).argmax()]]
+        furthest = handful[np.argsort(-distances.min(axis=1, initial=np.inf))[: len(handful) * 2 // 3]]
+        return self.offers[furthest[interest(self.places[furthest]).argmax() if interest else 0]]
 
 
 @cache

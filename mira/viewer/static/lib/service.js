@@ -48,6 +48,8 @@ export const service = {
   start: (wishes) => order("runs", wishes),
   resume: (id, extension) => order(run(id, "resume"), extension),
   cancel: (id) => post(run(id, "cancel"), {}),
+  favourite: (id, taste) => get(`${run(id, "favourite")}?${new URLSearchParams({ taste })}`),
+  chooseFavourite: async (id, taste, take) => (await post(run(id, "favourite"), { taste, take })).json(),
 
   /** Call `onNews` whenever the journal grows, until the run ends or the connection does. */
   async watch(id, onNews, signal) {
@@ -58,4 +60,13 @@ export const service = {
       if (!isKeepAlive) onNews();
     }
   },
+};
+
+/** The routes of `mira taste learn`. */
+export const tasting = {
+  round: async () => (await post("round", {})).json(),
+  recording: async (piece) => (await send(`pieces/${piece}`)).blob(),
+  rank: async (order, skip) => (await post("rankings", { order, skip })).json(),
+  correct: async (feature, wish) => (await post("corrections", { feature, wish })).json(),
+  features: () => get("features"),
 };

@@ -6,6 +6,7 @@ import { runAddress } from "../lib/routes.js";
 import { changesCard } from "./changes.js";
 import { continueCard } from "./continue.js";
 import { evidenceCard } from "./evidence.js";
+import { favouriteCard } from "./favourite.js";
 import { heading } from "./heading.js";
 import { heatMapCard } from "./heatmap.js";
 import { follower } from "./live.js";
@@ -31,6 +32,7 @@ export async function runPage(page, runId, chosenId) {
     score: scoreCard(context),
     changes: changesCard(),
     more: continueCard(context),
+    favourite: favouriteCard(context),
     evidence: evidenceCard(),
     memory: memoryCard(),
     progress: progressCard(context),
@@ -41,7 +43,7 @@ export async function runPage(page, runId, chosenId) {
   const group = (selector, ...names) => html(selector, names.map((name) => parts[name].element));
   const ofSearch = group("div.column", "tree", "heatMap", "score");
   ofSearch.append(group("div.summary", "progress", "spent"), parts.research.element);
-  const cards = html("div.cards", parts.player.element, ofSearch, group("div.column", "changes", "more", "evidence", "memory"));
+  const cards = html("div.cards", parts.player.element, ofSearch, group("div.column", "changes", "more", "favourite", "evidence", "memory"));
 
   function draw(latest) {
     run = latest;

@@ -9,6 +9,7 @@ import { hindrance, takeById, tally } from "./model.js";
 const REASONS = {
   keeps_stated: "it keeps every stated item that was measured",
   mendable: "its misses can be mended by editing",
+  before_taste: "it does better on what you asked for, which comes before your taste",
   mean: "it has the higher score",
   pass_rate: "the scores tie, and it passes more items",
   lower_tail: "the scores tie, and its weakest items are stronger",
