@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-live lint models
+.PHONY: demo test test-live lint extras
 
 demo: .venv/.installed
 	$(BIN)/mira run "a 16-bar jig in D major for flute, 110 BPM"
@@ -13,10 +13,10 @@ test: .venv/.installed-dev
 test-live: .venv/.installed-live
 	$(BIN)/python -m tests.live.serve $(BIN)/pytest -n 4 tests/live
 
-# Without this, the tests of in-process models skip.
-models: .venv/.installed-models
+# Without this, the tests of in-process models, training, plots and Ray skip.
+extras: .venv/.installed-extras
 
-lint: .venv/.installed-dev
+lint: .venv/.installed-extras
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -37,7 +37,7 @@ $(BIN)/python:
 	$(BIN)/python -m pip install --quiet --editable ".[live]"
 	touch $@
 
-.venv/.installed-models: .venv/.installed-dev
+.venv/.installed-extras: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet torch==2.13.0
-	$(BIN)/python -m pip install --quiet --editable ".[models]"
-	touch $@
+	$(BIN)/python -m pip install --quiet --editable ".[dev,live,models,train,bench,cluster]"
+	touch $@ .venv/.installed-dev .venv/.installed-live
