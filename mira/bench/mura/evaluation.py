@@ -11,6 +11,7 @@ from typing import Literal, TypeVar
 
 from pydantic import ValidationError
 
+from mira.bench.mura.conditions import digest, templates_in
 from mira.bench.mura.dispatch import Crew
 from mira.bench.mura.evaluators import evaluator_of, text_judge_of
 from mira.core.errors import BackendUnavailable, ConfigError, MiraError
@@ -26,7 +27,7 @@ from mira.verifiers.panel import Panel
 Key = TypeVar("Key", bound=Hashable)
 
 EVALUATIONS = "evaluations"
-_TEMPLATES = ("listener_question.j2", "evaluator_rating.j2", "evaluator_caption.j2", "evaluator_judge.j2")
+_TEMPLATES = ("listener_question.j2", "evaluator_*.j2")
 
 _loaded: dict[str, Panel] = {}
 
@@ -89,19 +90,14 @@ def judge(spec: str, target: Target) -> Evaluation:
 
 def _identity(spec: str) -> list[str | None]:
     """All that a verdict depends on, besides the audio and the item."""
-    templates = (folder / name for folder in (BUILT_IN, Settings.load().prompts) if folder for name in _TEMPLATES)
-    return [spec, text_judge_of(spec), version("mira-music"), *(_digest(path) for path in templates if path.is_file())]
+    templates = [templates_in(folder, *_TEMPLATES) for folder in (BUILT_IN, Settings.load().prompts) if folder]
+    return [spec, text_judge_of(spec), version("mira-music"), *(mark for own in templates for mark in own.values())]
 
 
 def _fingerprint(identity: Sequence[str | None], target: Target) -> str:
-    files = {kind: _digest(path) for kind, path in target.files.items() if kind in ("audio", "abc")}
+    files = {kind: digest(path) for kind, path in target.files.items() if kind in ("audio", "abc")}
     items = [(item.id, item.text, item.type) for item in target.items]
     return hashlib.sha256(json.dumps([identity, files, items], sort_keys=True).encode()).hexdigest()[:32]
-
-
-def _digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _recall(place: Path) -> Evaluation | None:

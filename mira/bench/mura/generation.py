@@ -9,6 +9,7 @@ from pathlib import Path
 from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_fixed
 
 from mira.bench.mura.arms import Arm
+from mira.bench.mura.conditions import conditions_of
 from mira.bench.mura.data import Request
 from mira.bench.mura.dispatch import Crew
 from mira.bench.mura.track import Track
@@ -22,7 +23,6 @@ from mira.runs.events import Parts
 from mira.runs.journal import require_vacant
 from mira.runs.result import Result
 from mira.runs.state import RunState
-from mira.verifiers import MEASURING
 
 LOCK_WAIT_S = 120
 """A worker that is given up for dead may hold its run a little longer."""
@@ -110,14 +110,6 @@ def finish(folder: Path) -> Track:
         return Track(error=str(error))
 
 
-def models_of(parts: Parts, settings: Settings) -> dict[str, str]:
-    """The settings that say which model stands behind each part's name, where they are set."""
-    names = [f"{parts.backend.replace('-', '_')}_model"]
-    names += ["planner_model"] * (parts.planner != "rules" or parts.backend == "abc-llm")
-    names += ["listener_model"] * bool(set(parts.verifiers) - set(MEASURING))
-    return {name: str(value) for name in names if (value := getattr(settings, name, None))}
-
-
 def _fingerprint(order: Order, parts: Parts, settings: Settings) -> str:
     """Other settings give another folder, so that a resume never mixes two experiments.
 
@@ -125,7 +117,7 @@ def _fingerprint(order: Order, parts: Parts, settings: Settings) -> str:
     """
     asked = order.model_dump(mode="json", include={"brief", "options"}, exclude_defaults=True)
     program = {"command": settings.command, "composer": settings.soundfont}.get(parts.backend)
-    identity = [asked, parts.backend, parts.planner, parts.verifiers, models_of(parts, settings), program]
+    identity = [asked, parts.backend, parts.planner, parts.verifiers, conditions_of(parts, settings), program]
     return hashlib.sha256(json.dumps(identity, sort_keys=True, default=str).encode()).hexdigest()[:8]
 
 

@@ -1,5 +1,6 @@
 """A report for people."""
 
+import math
 import re
 import shlex
 from collections.abc import Iterable, Iterator, Sequence
@@ -46,8 +47,9 @@ def points(value: float | None, sign: str = "") -> str:
 
 
 def spread(value: Interval | None, sign: str = "") -> str:
-    if value is None:
-        return "-"
+    """An interval with no width, as from one request, would claim a certainty that nothing supports."""
+    if value is None or math.isclose(value.low, value.high, abs_tol=1e-12):
+        return points(value.mean if value else None, sign)
     return f"{points(value.mean, sign)} ({points(value.low, sign)}, {points(value.high, sign)})"
 
 
@@ -73,7 +75,7 @@ def _measured(report: Report, plot: str | None) -> Iterator[str]:
     yield "\n".join(f"- {escape(arm.name)}: {escape(str(arm.method))}" for arm in report.arms)
     if report.differences:
         yield "### Paired differences"
-        yield grid(["Arm", "Less", "Requests", *headlines], map(_difference, report.differences))
+        yield grid(["Arm", "Baseline", "Requests", *headlines], map(_difference, report.differences))
 
 
 def _summary(arm: ArmReport) -> list[object]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from mira.bench.intervals import Interval
 from mira.bench.mura.metrics import HEADLINES, LABELS
@@ -27,7 +27,7 @@ def plot(report: Report, target: Path) -> None:
             _draw(panels[1], [{}, *gains], f"Paired difference from {first}")
             panels[1].axhline(0, color="grey", linewidth=0.8)
         figure.legend(
-            [Line2D([], [], linestyle="", **_look(number)) for number in range(len(report.arms))],  # type: ignore[arg-type]
+            [Line2D([], [], linestyle="", **_look(number)) for number in range(len(report.arms))],
             [f"{arm.name} ({arm.coverage:.0%} of items judged)" for arm in report.arms],
             loc="outside lower center",
             ncols=3,
@@ -43,7 +43,7 @@ def _draw(panel: "Axes", arms: Sequence[Mapping[str, Interval]], label: str) -> 
         for place, metric in enumerate(LABELS):
             if value := intervals.get(metric):
                 panel.vlines(place + shift, 100 * value.low, 100 * value.high, color=_look(number)["color"])
-                panel.plot(place + shift, 100 * value.mean, **_look(number))  # type: ignore[arg-type]
+                panel.plot(place + shift, 100 * value.mean, **_look(number))
     panel.axvline(len(HEADLINES) - 0.5, color="lightgrey", linewidth=0.8)
     panel.set_xticks(range(len(LABELS)), list(LABELS.values()))
     panel.set(ylabel=label, xlim=(-0.5, len(LABELS) - 0.5))
@@ -51,5 +51,5 @@ def _draw(panel: "Axes", arms: Sequence[Mapping[str, Interval]], label: str) -> 
     panel.spines[["top", "right"]].set_visible(False)
 
 
-def _look(number: int) -> dict[str, str]:
+def _look(number: int) -> dict[str, Any]:
     return {"color": f"C{number % 10}", "marker": "osD^"[number // 10]}

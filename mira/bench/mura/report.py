@@ -20,15 +20,17 @@ class Method(Record):
     backend: str | None = None
     planner: str | None = None
     verifiers: tuple[str, ...] = ()
-    models: dict[str, str] = {}
+    settings: dict[str, str] = {}
+    """The models, other settings and templates that the parts ran with."""
     budget: int | None = None
     duration: float | None = None
     evaluator: str | None = None
 
     def __str__(self) -> str:
         facts = {"from": self.source, "backend": self.backend, "planner": self.planner}
-        facts |= {"verifiers": ",".join(self.verifiers), **self.models, "evaluator": self.evaluator}
-        return "; ".join(f"{name.replace('_', ' ')} {value}" for name, value in facts.items() if value)
+        facts |= {"verifiers": ",".join(self.verifiers), **self.settings}
+        facts |= {"duration": f"{self.duration:g} s" if self.duration else None, "evaluator": self.evaluator}
+        return "; ".join(f"{name} {value}" for name, value in facts.items() if value)
 
 
 class Answer(Record):

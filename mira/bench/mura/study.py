@@ -7,11 +7,12 @@ from typing import Any
 
 from mira.backends import BACKENDS
 from mira.bench.mura.arms import Arm
+from mira.bench.mura.conditions import conditions_of
 from mira.bench.mura.data import Benchmark
 from mira.bench.mura.dispatch import Crew
 from mira.bench.mura.evaluation import Target, evaluate
 from mira.bench.mura.evaluators import evaluator_of, text_judge_of
-from mira.bench.mura.generation import Setup, Task, generate, models_of, plan_tasks
+from mira.bench.mura.generation import Setup, Task, generate, plan_tasks
 from mira.bench.mura.outside import find_tracks, read_scores
 from mira.bench.mura.report import Method, Report, report_on
 from mira.bench.mura.track import Track, Tracks
@@ -43,8 +44,13 @@ class Study:
         settings = Settings.load()
         for arm in arms:
             parts = self.setup.parts(arm, settings)
-            made = {"models": models_of(parts, settings), "budget": arm.options.budget, "duration": self.setup.duration}
-            method = Method(**dict(parts), **made, evaluator=self._evaluator_label)
+            method = Method(
+                **dict(parts),
+                settings=conditions_of(parts, settings),
+                budget=arm.options.budget,
+                duration=self.setup.duration,
+                evaluator=self._evaluator_label,
+            )
             self._add(arm.name, method, {})
             self._note_reach(BACKENDS.create(parts.backend).info.outputs)
         self.tasks += plan_tasks(arms, self.benchmark.requests, self.setup, self.out.absolute() / RUNS)

@@ -99,6 +99,6 @@ def _show_scores(report: Report) -> None:
     for pair in report.differences:
         if pair.baseline == names[0] or (pair.baseline, pair.arm) in pairwise(names):
             gain = spread(pair.intervals.get("overall"), "+")
-            paired.add_row(plain(f"{pair.arm} less {pair.baseline}"), gain, str(pair.requests))
+            paired.add_row(plain(f"{pair.arm} minus {pair.baseline}"), gain, str(pair.requests))
     if report.differences:
         out.print("", paired)

@@ -90,6 +90,7 @@ def plug_in(monkeypatch):
 
     def open_pool(*arguments):
         pools.append(arguments)
+        evaluation._loaded.clear()  # New workers have loaded nothing.
         return ThreadPoolExecutor(1)
 
     monkeypatch.setattr(dispatch, "open_pool", open_pool)

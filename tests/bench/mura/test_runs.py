@@ -127,8 +127,27 @@ def test_another_evaluator_reuses_the_runs_and_another_listener_model_does_not(b
     bench("--arm", "direct", "--evaluator", "ear=other")
     assert (len(Hummer.jobs), sum(model == "other" for model, _ in Ear.asked)) == (3, 7)
     monkeypatch.setenv("MIRA_LISTENER_MODEL", "new")
-    assert bench("--arm", "direct").json["method"]["models"] == {"listener_model": "new"}
+    assert bench("--arm", "direct").json["method"]["settings"] == {"listener_model": "new"}
     assert len(Hummer.jobs) == 6
+
+
+def test_feedback_or_an_edited_template_is_another_experiment_and_a_time_limit_is_not(bench, monkeypatch):
+    def settings_and_takes():
+        report = bench("--arm", "direct", "--requests", 1).json
+        return list(report["method"]["settings"]), len(Hummer.jobs)
+
+    Path("own").mkdir()
+    monkeypatch.setenv("MIRA_PROMPTS", "own")
+    assert settings_and_takes() == ([], 1)
+    monkeypatch.setenv("MIRA_TAKE_TIMEOUT_S", "50")
+    Path("own/evaluator_rating.j2").write_text("Rate: {{ text }}")
+    assert settings_and_takes() == ([], 1)
+    for takes, wording in enumerate(("True? {{ text }}", "Kept? {{ text }}"), 2):
+        Path("own/listener_question.j2").write_text(wording)
+        assert settings_and_takes() == (["listener_question.j2"], takes)
+        assert [question[:5] for model, question in Ear.asked if model == "judge"][-1] == wording[:5]
+    monkeypatch.setenv("MIRA_LISTENER_FEEDBACK", "true")
+    assert settings_and_takes() == (["listener_feedback", "listener_question.j2"], 4)
 
 
 def test_failures_are_reported_and_counted(bench):

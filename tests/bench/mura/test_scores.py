@@ -93,9 +93,9 @@ def test_the_files_keep_an_arms_name_as_text(bench):
     pytest.importorskip("matplotlib")
     Path("scores.csv").write_text("arm,item,score\n=$\\x{$|<b>,Q-1-R1,0.25\nb,Q-1-R1,0.5\n")
     outcome = bench("--scores", "scores.csv", "--out", "out")
-    assert "+25.0 (+25.0, +25.0)" in outcome.out
+    assert ("+25.0" in outcome.out, "(+25.0" in outcome.out) == (True, False)  # One request gives no interval.
     [folder] = Path("out/reports").iterdir()
-    assert "| =\\$\\\\x{\\$\\|\\<b\\> | 25.0 (25.0, 25.0) |" in (folder / "report.md").read_text()
+    assert "| =\\$\\\\x{\\$\\|\\<b\\> | 25.0 |" in (folder / "report.md").read_text()
     assert "\n'=$" in (folder / "arms.csv").read_text()
     assert (folder / "scores.png").read_bytes().startswith(b"\x89PNG")
 
