@@ -1,4 +1,4 @@
-"""What a run lends to a planner or backend that asks models and tools."""
+"""What a run lends to a planner, backend or verifier that asks models and tools."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -78,9 +78,10 @@ class Loop:
         state = run.state
         run.warn(self.backend.info.caveat)
         search = Search(state.tree, state.started.options, seeded=self.backend.info.seeded)
+        panel = Panel([self._bound(verifier, run) for verifier in self.panel.verifiers])
         stopped_by: MiraError | None = None
         try:
-            with Workers(run, self._bound(self.backend, run), self.panel) as workers:
+            with Workers(run, self._bound(self.backend, run), panel) as workers:
                 workers.finish(state.unfinished())
                 while layer := search.next_layer(lambda moves: self._revise(run, moves)):
                     _give_up_if_hopeless(state.tree)
@@ -88,7 +89,7 @@ class Loop:
                     workers.finish(layer)
         except (BackendUnavailable, Cancelled, ConfigError, _GaveUp) as error:
             stopped_by = error
-        run.record(_conclude(run, search.ranking.best(state.tree.takes.values()), self.panel, stopped_by))
+        run.record(_conclude(run, search.ranking.best(state.tree.takes.values()), panel, stopped_by))
 
     def _revise(self, run: Run, moves: Sequence[Move]) -> Sequence[Draft]:
         revisions = [

@@ -53,7 +53,7 @@ class Checkpoint(Generic[Model]):
         if missing := [name for name in self.packages if find_spec(name) is None]:
             raise ConfigError(f"This model needs {', '.join(missing)}. {_INSTALL}")
         check_device(self.device)
-        if folder := self._folder:
+        if folder := self.folder:
             if not (folder / self.marker).is_file():
                 raise ConfigError(f"{folder} has no {self.marker}. Set {self.setting} to a saved model's own folder.")
         elif not _HUB_ID.fullmatch(self.source):
@@ -87,7 +87,8 @@ class Checkpoint(Generic[Model]):
             ) from error
 
     @property
-    def _folder(self) -> Path | None:
+    def folder(self) -> Path | None:
+        """None for a hub id."""
         try:
             path = Path(self.source).expanduser()
             return path.resolve() if path.is_dir() else None
@@ -95,7 +96,7 @@ class Checkpoint(Generic[Model]):
             raise ConfigError(f"{self.setting} is {self.source!r}, which cannot be opened: {error}") from error
 
     def _resident(self) -> _Resident:
-        source = str(self._folder or self.source)
+        source = str(self.folder or self.source)
         key = (self.build, source, self.device, self.half)
         if key not in _residents:
             with _loading:
@@ -121,7 +122,7 @@ class Checkpoint(Generic[Model]):
             remedy = f"Memory ran out. Free some, change MIRA_DEVICE, or set {self.setting} to a smaller model."
         elif isinstance(error, ImportError):
             remedy = f"A library is missing or too old. {_INSTALL}"
-        elif self._folder:
+        elif self.folder:
             remedy = f"Its files are incomplete or of another model. Download it again, or correct {self.setting}."
         else:
             remedy = f"No folder has that name, so it was sought on the hub. Check the network and {self.setting}."

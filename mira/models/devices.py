@@ -1,6 +1,7 @@
 """Where a model runs, and at what precision."""
 
 import re
+import subprocess
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -21,6 +22,18 @@ class Placement:
 def check_device(name: str | None) -> None:
     if name is not None and not re.fullmatch(r"cpu|mps|cuda(:(0|[1-9][0-9]?))?", name):
         raise ConfigError(f"MIRA_DEVICE is {name!r}. Use cpu, mps, cuda, or a numbered card such as cuda:1.")
+
+
+def largest_card_bytes() -> int | None:
+    """The memory of the largest NVIDIA card, found without torch. 0 if there is none, and None if it is not told."""
+    query = ["nvidia-smi", "--query-gpu=memory.total", "--format=csv,noheader,nounits"]
+    try:
+        mebibytes = subprocess.run(query, capture_output=True, text=True, check=True, timeout=10).stdout.split()
+        return max(map(int, mebibytes), default=0) * 2**20
+    except (OSError, subprocess.CalledProcessError):
+        return 0
+    except (ValueError, subprocess.TimeoutExpired):  # A card that shares the machine's memory gives "[N/A]".
+        return None
 
 
 def place(name: str | None, *, half: bool) -> Placement:

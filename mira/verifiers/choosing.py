@@ -1,7 +1,6 @@
 """Which verifiers judge a run, and in what order."""
 
 import platform
-import shutil
 from collections.abc import Collection, Sequence
 
 from mira.core.controls import Controls
@@ -9,7 +8,9 @@ from mira.core.errors import InputError
 from mira.core.rubric import Rubric
 from mira.core.settings import Settings
 from mira.core.verifier import Verifier
+from mira.models.devices import largest_card_bytes
 from mira.verifiers import LISTENERS, MEASURING, VERIFIERS
+from mira.verifiers.listeners.flamingo.memory import PUBLISHED_PARAMETERS, needed_bytes
 from mira.verifiers.panel import Panel
 
 
@@ -71,8 +72,10 @@ def _listener_names(choice: str) -> list[str]:
 
 
 def _suitable_listener() -> str:
-    if shutil.which("nvidia-smi"):
-        return "This machine has an NVIDIA driver: with about 20 GB of GPU memory, use --listener flamingo."
+    card = largest_card_bytes()
+    if card is None or card >= needed_bytes(PUBLISHED_PARAMETERS, 2):
+        return "This machine has an NVIDIA GPU: use --listener flamingo, whose licence is non-commercial."
     if platform.system() == "Darwin" and platform.machine() == "arm64":
         return "On this Mac use --listener clap, or --listener flamingo if it has 48 GB of memory."
-    return "No GPU was found: use --listener clap, or --listener server with a GPU elsewhere."
+    lack = "The GPU is too small for Music Flamingo" if card else "No GPU was found"
+    return f"{lack}: use --listener clap, or --listener server with a GPU elsewhere."

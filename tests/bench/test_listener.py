@@ -44,9 +44,10 @@ def test_the_full_size_is_the_published_architecture(timing):
     from mira.bench.listener.random_model import FULL, random_model
     from mira.models.devices import Placement
     from mira.verifiers.listeners.flamingo.loading import count_parameters
+    from mira.verifiers.listeners.flamingo.memory import PUBLISHED_PARAMETERS
 
     network = random_model(FULL, Placement(torch.device("meta"), torch.bfloat16)).network
-    assert count_parameters(network.config) == 8_267_215_360
+    assert count_parameters(network.config) == PUBLISHED_PARAMETERS
     assert {weight.dtype for weight in network.parameters()} == {torch.bfloat16}
 
 

@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import pytest
 
 from mira import Agent, InputError, Item, Rubric
@@ -45,6 +47,26 @@ def test_a_run_says_what_will_go_unchecked_before_it_spends():
     assert backend.jobs == []
     assert warnings[0].startswith("2 of 3 items will go unchecked")
     assert "--listener" in warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("listed", "advice"),
+    [
+        ("8192\n24576\n", "use --listener flamingo"),
+        ("[N/A]\n", "use --listener flamingo"),
+        ("8192\n", "too small for Music Flamingo: use --listener clap"),
+        (None, "No GPU was found"),
+    ],
+)
+def test_the_advice_suits_the_card(monkeypatch, listed, advice):
+    def nvidia_smi(*command, **options):
+        if listed is None:
+            raise FileNotFoundError
+        return SimpleNamespace(stdout=listed)
+
+    monkeypatch.setattr("subprocess.run", nvidia_smi)
+    monkeypatch.setattr("platform.system", lambda: "Linux")
+    assert advice in coverage_advice(Panel([]), Rubric(items=[Item(text="wistful")]), {"audio"})[0]
 
 
 def test_audio_too_long_for_a_listener_is_not_paid_for():

@@ -63,7 +63,7 @@ class _Encoders:
 class Clap(Listener):
     name = "clap"
     summary = "Compares audio and text embeddings. Needs no GPU, and is far weaker than an audio language model."
-    licence = "Apache-2.0 (LAION's CLAP)"
+    licence = f"weights Apache-2.0 for {DEFAULT_MODEL}; see the model card of any other"
     rate = RATE
     no_answer = "CLAP cannot judge this"
 

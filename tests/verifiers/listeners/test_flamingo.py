@@ -4,15 +4,19 @@ import json
 import shutil
 import subprocess
 import sys
+from contextlib import nullcontext
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 import soundfile
 
+from mira import Agent
 from mira.core.errors import BackendUnavailable, ConfigError
 from mira.core.rubric import Item
 from mira.core.settings import Settings
 from mira.verifiers.listeners.flamingo import Flamingo
+from mira.verifiers.listeners.flamingo.memory import saved_parameters
 from tests.tiny import save_ace_step
 from tests.tiny.flamingo import save_flamingo
 
@@ -85,6 +89,50 @@ def test_too_little_memory_is_found_before_the_weights_are_read(copy, monkeypatc
     monkeypatch.setattr("mira.verifiers.listeners.flamingo.loading.free_bytes", lambda device: 1000)
     with pytest.raises(ConfigError, match=r"needs about .* GB on cpu.*--listener clap"):
         flamingo(copy).load()
+
+
+@pytest.mark.parametrize(
+    ("ram_gb", "card_gb", "device", "remedy"),
+    [
+        (16, 0, None, "36.4 GB without an NVIDIA GPU, and this machine has 16.0 GB"),
+        (64, 8, None, "18.2 GB of GPU memory, and the largest card has 8.0 GB"),
+        (16, 24, "cpu", "36.4 GB without"),
+        (16, 24, None, None),
+        (64, 8, "cpu", None),
+        (16, 0, "cuda", None),
+    ],
+)
+def test_it_is_ready_only_where_the_published_model_can_fit(monkeypatch, folder, ram_gb, card_gb, device, remedy):
+    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(total=ram_gb * 1e9))
+    monkeypatch.setattr("mira.verifiers.listeners.flamingo.memory.largest_card_bytes", lambda: card_gb * 1e9)
+    with pytest.raises(ConfigError, match=remedy) if remedy else nullcontext():
+        Flamingo(Settings(device=device)).check()
+    Flamingo(Settings(device=device, listener_model=str(folder))).check()
+
+
+def test_doctor_weighs_a_folder_by_its_own_weights(mira, folder, monkeypatch):
+    monkeypatch.setenv("MIRA_LISTENER_MODEL", str(folder))
+    monkeypatch.setenv("MIRA_DEVICE", "cpu")
+    with flamingo(folder).model.use() as model:
+        assert saved_parameters(folder) == model.network.num_parameters()
+    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(total=1000))
+    listed = mira("doctor", "--json").json["listeners"][0]
+    assert (listed["name"], listed["ready"]) == ("flamingo", False)
+    assert "--listener clap" in listed["remedy"]
+    assert "Noncommercial" in listed["licence"]
+
+
+def test_the_slow_path_is_journalled_by_every_run_and_logged_once_outside_one(copy, take, caplog):
+    (copy / "chat_template.jinja").write_text("{{ messages[0].content[1].text }}<sound>assistant")
+    listener = flamingo(copy)
+    agent = Agent(verifiers=[listener], budget=1, tools=False, paper=True)
+    for seed in (0, 1):
+        warnings = agent.refine("calm, 2 bars", seed=seed).warnings
+        assert sum("puts the question before the audio" in warning for warning in warnings) == 1
+    assert not caplog.text
+    for item in ITEMS:
+        listener.judge({"audio": take}, [item])
+    assert caplog.text.count("far slower") == 1
 
 
 def test_running_out_of_memory_later_is_a_clear_error(copy, take):

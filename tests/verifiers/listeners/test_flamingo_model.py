@@ -116,23 +116,22 @@ def test_bfloat16_keeps_its_rotary_buffers_and_takes_cast_features():
     assert difference(model, QUESTIONS[:2]) < 0.05
 
 
-def test_a_template_with_the_question_first_falls_back_and_says_so_once(model, caplog):
+def test_a_template_with_the_question_first_falls_back(model):
     model.processor.chat_template = "{{ messages[0].content[1].text }}<sound>assistant"
     assert model.scores(noise(), QUESTIONS[:2]) == model.per_item(noise(), QUESTIONS[:2])
-    model.scores(noise(), QUESTIONS[:2])
-    assert caplog.text.count("puts the question before the audio") == 1
+    assert "puts the question before the audio" in model.cannot_pack
 
 
-def test_the_trial_passes_a_sound_model(model, caplog):
+def test_the_trial_passes_a_sound_model(model):
     model.try_packing()
-    assert "once for every item" not in caplog.text
+    assert not model.cannot_pack
 
 
 @pytest.mark.parametrize("ignored", ["attention_mask", "position_ids"])
-def test_the_trial_catches_a_library_that_ignores_the_packing(model, caplog, ignored):
+def test_the_trial_catches_a_library_that_ignores_the_packing(model, ignored):
     model.network.register_forward_pre_hook(lambda _, given, named: (given, named | {ignored: None}), with_kwargs=True)
     model.try_packing()
-    assert "other scores in a trial" in caplog.text
+    assert "other scores in a trial" in model.cannot_pack
     assert model.scores(noise(), QUESTIONS[:2]) == model.per_item(noise(), QUESTIONS[:2])
 
 

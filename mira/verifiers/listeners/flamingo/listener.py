@@ -1,17 +1,22 @@
 """The `flamingo` listener."""
 
+import copy
 import json
-from collections.abc import Sequence
+import logging
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
+from mira.core.desk import Desk
 from mira.core.rubric import Item
 from mira.core.settings import Settings
 from mira.models.checkpoint import Checkpoint
 from mira.models.devices import Placement
 from mira.music.audio import Samples
 from mira.verifiers.listeners.base import Listener
+from mira.verifiers.listeners.flamingo.memory import PUBLISHED_PARAMETERS, require_room, saved_parameters
 
 if TYPE_CHECKING:
     from mira.verifiers.listeners.flamingo.model import AudioModel
@@ -30,8 +35,15 @@ class Flamingo(Listener):
         source = self.settings.listener_model or DEFAULT_MODEL
         self.max_seconds = _stated_limit_s(source)
         self._checkpoint = Checkpoint(
-            source=source, setting="MIRA_LISTENER_MODEL", build=_build, device=self.settings.device, half=True
+            source=source,
+            setting="MIRA_LISTENER_MODEL",
+            build=_build,
+            device=self.settings.device,
+            half=True,
+            packages=("torch", "transformers", "psutil"),
         )
+        # Outside a run there is no journal to warn in, nor to keep a warning from being repeated.
+        self._warn: Callable[[str], None] = cache(logging.getLogger(__name__).warning)
 
     @property
     def model(self) -> "Checkpoint[AudioModel]":
@@ -40,13 +52,24 @@ class Flamingo(Listener):
     def check(self) -> None:
         super().check()
         self._checkpoint.check()
+        source, folder = self._checkpoint.source, self._checkpoint.folder
+        if folder or source in (DEFAULT_MODEL, *_AUDIO_FLAMINGO_3_MODELS):
+            require_room(source, saved_parameters(folder) if folder else PUBLISHED_PARAMETERS, self.settings.device)
+
+    def for_run(self, desk: Desk) -> Self:
+        bound = copy.copy(self)
+        bound._warn = desk.warn
+        return bound
 
     def load(self) -> None:
         self._checkpoint.load()
 
     def score(self, samples: Samples, items: Sequence[Item]) -> Sequence[float]:
         with self._checkpoint.use() as model:
-            return model.scores(samples, [self.question(item) for item in items])
+            scores = model.scores(samples, [self.question(item) for item in items])
+        if reason := model.cannot_pack:
+            self._warn(f"The flamingo listener hears each take once for every item, which is far slower: {reason}.")
+        return scores
 
     def talk(self, samples: Samples, prompt: str, max_tokens: int) -> str:
         with self._checkpoint.use() as model:

@@ -9,11 +9,10 @@ from transformers import AutoConfig, AutoModelForSeq2SeqLM, AutoProcessor
 from mira.core.errors import ConfigError
 from mira.models.checkpoint import pretrained
 from mira.models.devices import Placement
+from mira.verifiers.listeners.flamingo.memory import needed_bytes
 from mira.verifiers.listeners.flamingo.model import AudioModel
 
 _MODEL_TYPES = ("musicflamingo", "audioflamingo3")
-_HEADROOM = 1.1
-"""A rough allowance for the cache and activations, over the weights."""
 
 
 def load(source: str, placement: Placement) -> AudioModel:
@@ -24,7 +23,7 @@ def load(source: str, placement: Placement) -> AudioModel:
             f"{source} is a {config.model_type} model. Set MIRA_LISTENER_MODEL to a Music Flamingo or Audio Flamingo 3 "
             "checkpoint, or choose another listener."
         )
-    needed, free = _HEADROOM * count_parameters(config) * placement.dtype.itemsize, free_bytes(placement.device)
+    needed, free = needed_bytes(count_parameters(config), placement.dtype.itemsize), free_bytes(placement.device)
     if needed > free:
         raise ConfigError(
             f"{source} needs about {needed / 1e9:.1f} GB on {placement.device}, and {free / 1e9:.1f} GB is free. Free "

@@ -1,7 +1,6 @@
 """Asking a loaded audio language model yes-or-no questions, by the method of AQAScore (Kuan et al. 2026)."""
 
 import inspect
-import logging
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -20,8 +19,6 @@ MAX_PACK_TOKENS = 512
 
 _TRIAL_QUESTIONS = ("Is this silent? Say yes or no.", "Would you call it loud music?", "Would you dance? Yes or no.")
 
-_log = logging.getLogger(__name__)
-
 
 class CannotPack(Exception):
     """One pass would not give the scores that a pass for each question gives."""
@@ -33,7 +30,8 @@ class AudioModel:
     def __init__(self, processor: Any, network: Any) -> None:
         self.processor = processor
         self.network = network
-        self._can_pack = True
+        self.cannot_pack = ""
+        """Why each question takes a pass of its own, if it does."""
         tokenizer = processor.tokenizer
         self._yes, self._no = (answer_ids(tokenizer, answer) for answer in ("yes", "no"))
         self._markers = re.compile("|".join(map(re.escape, tokenizer.get_added_vocab())))
@@ -43,11 +41,11 @@ class AudioModel:
 
     def scores(self, samples: Samples, questions: Sequence[str]) -> list[float]:
         """The probability of yes against no for each question, by the fastest path that is right."""
-        if self._can_pack:
+        if not self.cannot_pack:
             try:
                 return self.packed(samples, questions)
             except CannotPack as reason:
-                self._stop_packing(str(reason))
+                self.cannot_pack = str(reason)
         return self.per_item(samples, questions)
 
     def try_packing(self) -> None:
@@ -58,8 +56,8 @@ class AudioModel:
         tolerance = 1e-3 if self.network.dtype == torch.float32 else 0.1
         with torch.inference_mode():
             found = self.scores(samples, _TRIAL_QUESTIONS)
-            if self._can_pack and not np.allclose(found, self.per_item(samples, _TRIAL_QUESTIONS), atol=tolerance):
-                self._stop_packing("one pass gave other scores in a trial")
+            if not (self.cannot_pack or np.allclose(found, self.per_item(samples, _TRIAL_QUESTIONS), atol=tolerance)):
+                self.cannot_pack = "one pass gave other scores in a trial"
 
     def per_item(self, samples: Samples, questions: Sequence[str]) -> list[float]:
         """The reference: the whole model, once for each question."""
@@ -87,10 +85,6 @@ class AudioModel:
         inputs = self._inputs(samples, self._chat(prompt))
         tokens = self.network.generate(**inputs, max_new_tokens=max_tokens, do_sample=False, use_cache=True)
         return str(self.processor.tokenizer.decode(tokens[0, inputs["input_ids"].shape[1] :], skip_special_tokens=True))
-
-    def _stop_packing(self, reason: str) -> None:
-        self._can_pack = False
-        _log.warning("The flamingo listener will hear each take once for every item, which is far slower: %s.", reason)
 
     def _chat(self, question: str) -> str:
         # A marker such as <sound> or <|im_end|> in a wish would be obeyed.

@@ -29,7 +29,7 @@ class LyricsListener:
 
     name = "lyrics"
     summary = "Transcribes with Whisper: which given lines were sung, and words in an instrumental. Needs no GPU."
-    licence = "MIT (Whisper)"
+    licence = "weights Apache-2.0 for openai/whisper-small; see the model card of any other"
 
     def __init__(self, settings: Settings | None = None) -> None:
         settings = settings or Settings.load()
