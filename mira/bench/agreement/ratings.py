@@ -38,7 +38,7 @@ class Ratings:
     means: dict[Pair, float] = field(default_factory=dict)
     """A pair that several people rated has their mean."""
     uncertain: int = 0
-    """Rows with no rating, which are left out."""
+    """Rows with a clip and an item but no rating, which are left out."""
     requests: dict[str, str] = field(default_factory=dict)
     """By clip, where it is known."""
     items: dict[Pair, Item] = field(default_factory=dict)
@@ -70,7 +70,7 @@ def read_ratings(path: Path, tab: str | None, data: str | None, *, with_items: b
     for row in rows:
         with reading(row, path):
             if (rating := number_in(row, "rating")) is None:
-                ratings.uncertain += 1
+                ratings.uncertain += {"clip", "item"} <= row.values.keys()  # A remark under the table is no rating.
                 continue
             clip, name = pair = _pair(row)
             given[pair].append(rating)

@@ -31,7 +31,12 @@ def by_clip(**clips):
 
 @pytest.mark.parametrize(
     "text",
-    [RATED, "Listening test\r\n" + RATED.replace(",", ";").replace(".", ",").title(), RATED + "B,b1,x,4,\nB,b1,x,6,\n"],
+    [
+        RATED,
+        "Listening test\r\n" + RATED.replace(",", ";").replace(".", ",").title(),
+        RATED + "B,b1,x,4,\nB,b1,x,6,\n",
+        RATED + "Rated on headphones,,,,\n",
+    ],
 )
 def test_the_six_statistics_match_a_calculation_by_hand(agreement, text):
     report = agreement(text).json
