@@ -76,13 +76,11 @@ class _Search:
         for after in self._ledger.window(statement, position):
             for rest in range(LONGEST_REST + 1):
                 length = after - onset - rest
-                if not 1 <= length <= LONGEST or not grid.reads_well(onset, onset + length):
-                    continue
-                if rest and not grid.reads_well(onset + length, after):
+                if not 1 <= length <= LONGEST or not grid.reads_well(onset, onset + length, after):
                     continue
                 cost = (after != slot.next) * 0.6 + abs(after - slot.next) / statement.pace
                 cost += (1.4 if rest > slot.rest else 0.4 * (rest < slot.rest)) + (rest > length) + 3 * (rest % 2)
-                cost += 3 * (position == 11 and rest > 0 and statement.closes(grid.total))
+                cost += 3 * (position == 11 and length < slot.length and statement.closes(grid.total))
                 cost += 0.4 * statement.pace * (length == 1 != slot.length) + (after % 2 and after != slot.next)
                 cost += 1.5 * (position == 11 and length + rest < min(slot.next - slot.onset, statement.pace))
                 found.append((cost, length, rest))

@@ -163,12 +163,11 @@ class _Draughtsman:
             opens = line is self._blueprint.layout.lines[0] and number == 0
             options = []
             for attempt in range(tries * (_OPENINGS if opens else 1)):
-                sketch = self._sketch(stretches, (attempt + number) % tries)
+                sketch = self._sketch(line, stretches, (attempt + number) % tries)
                 placing = self._place(line) if opens else placing
                 first, *others = (self._draft(sketch[at : at + 12], *placing) for at in range(0, len(sketch), 12))
                 ranked = self._chooser.ranked(first, only="P0" if opens else None)
                 cost, first = (ranked or self._chooser.ranked(first))[0]
-                cost += max(0, 8 - first.sketch[-1].length) * first.closes(self._ledger.grid.total) / 2
                 options.append((cost + 0.4 * min(attempt, 3), first, others))
             _, first, others = min(options, key=lambda option: option[0])
             placing = first.register, first.entries
@@ -180,10 +179,11 @@ class _Draughtsman:
         blueprint = self._blueprint
         return entries_for(line, blueprint.spec, blueprint.row, blueprint.players, self._random)
 
-    def _sketch(self, stretches: Sequence[Stretch], variant: int) -> list[Slot]:
+    def _sketch(self, line: Line, stretches: Sequence[Stretch], variant: int) -> list[Slot]:
         slots: list[Slot] = []
         for stretch in stretches:
-            if not (found := self._rhythms.sketch(stretch.start, stretch.end, stretch.notes, variant)):
+            final = any(each.delay + each.scale * stretch.end == self._ledger.grid.total for each in line.answers)
+            if not (found := self._rhythms.sketch(stretch.start, stretch.end, stretch.notes, variant, final=final)):
                 raise GenerationFailed(f"No rhythm fits {self._ledger.grid.place(stretch.start)}. Ask for more bars.")
             slots += found
         return slots

@@ -42,8 +42,11 @@ class Grid:
         bars, within = divmod(tick, self.bar)
         return int(bars) * self.bar + min(self._lines, key=lambda line: abs(line - within))
 
-    def reads_well(self, start: int, end: int) -> bool:
-        """Whether a player would read this note or rest at sight: no sixteenth is syncopated or tied."""
+    def reads_well(self, onset: int, end: int, after: int) -> bool:
+        """Whether a player would read a note and the rest after it at sight: no sixteenth is syncopated or tied."""
+        return self._is_plain(onset, end) and (after == end or self._is_plain(end, after))
+
+    def _is_plain(self, start: int, end: int) -> bool:
         if start % 2:
             return end == start + 1
         if end % 2:

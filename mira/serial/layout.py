@@ -115,7 +115,7 @@ def _turns(grid: Grid, voices: int, *, canon: bool) -> list[Section]:
     """The lead goes round about every four bars, or every two in a canon, where a turn is also the delay."""
     if grid.bars < voices:
         raise InputError(f"{voices} voices cannot each lead in {grid.bars} bars. Ask for more bars.")
-    turn = min(6, max(1, round((32 if canon else 64) / grid.bar)))
+    turn = min(4 if grid.bar >= 12 else 6, max(1, round((32 if canon else 64) / grid.bar)))
     count = max(voices, round(grid.bars / turn))
     return [Section(*ends, lead=place % voices) for place, ends in enumerate(_split(grid.bars, count))]
 

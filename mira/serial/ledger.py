@@ -12,7 +12,7 @@ SILENT, UNWRITTEN = -1, -2
 LONGEST_REST = QUARTER
 
 Rule = Literal[
-    "row", "register", "length", "timing", "segment", "collision", "silence", "crossing", "triad", "lockstep"
+    "row", "register", "length", "timing", "beat", "segment", "collision", "silence", "crossing", "triad", "lockstep"
 ]
 BLEMISHES: frozenset[Rule] = frozenset({"crossing", "triad", "lockstep"})
 """Faults that a piece may have a few of."""
@@ -86,6 +86,8 @@ class Ledger:
             return "length"
         if event.next not in self.window(statement, position):
             return "timing"
+        if not self.grid.reads_well(event.onset, event.end, event.next):
+            return "beat"
         if self.segments:
             if (position + 1) % self.segments:
                 return "segment" if event.rest else None

@@ -49,10 +49,11 @@ def _bars(line: Sequence[TracedNote], trace: Trace, grid: Grid) -> list[list[Not
             bars[onset // grid.bar].append(Note((), Fraction(length, QUARTER)))
 
     now, in_force = 0, None
+    middles = {note.statement: note for note in line if note.position <= 7}
     for note, pitch in zip(line, _spelled([note.midi for note in line]), strict=True):
         start, end = round(note.onset * QUARTER), round(note.end * QUARTER)
         rest(now, start)
-        dynamic = _dynamic(note, trace)
+        dynamic = _dynamic(note, middles[note.statement], trace)
         # Outside an exchange of the lead, a dynamic waits for the next phrase.
         marked = dynamic != in_force and (note.position == 1 or trace.sections[0].lead is not None)
         for onset, length in _pieces(grid, start, end, sounding=True):
@@ -108,10 +109,13 @@ def _fifths(pitch: Pitch) -> int:
     return "FCGDAEB".index(pitch.letter) + 7 * pitch.alter
 
 
-def _dynamic(note: TracedNote, trace: Trace) -> str:
-    """The leading voice stands out. Otherwise the piece swells to two thirds of its length, and dies away."""
+def _dynamic(note: TracedNote, middle: TracedNote, trace: Trace) -> str:
+    """The leading voice stands out. Otherwise the piece swells to two thirds of its length, and dies away.
+
+    A phrase takes the level at its `middle`, so that slow and quick voices stay in balance.
+    """
     if (lead := trace.sections[note.section - 1].lead) is not None:
         return "f" if lead == note.voice else "p"
-    through = (note.bar + 0.5) / trace.bars
-    height = 0.2 + through * 1.3 if through < 0.7 else (1 - through) * 2
+    through = middle.onset / trace.bar_quarters / trace.bars
+    height = 0.15 + through * 1.3 if through < 0.7 else (1 - through) * 2.5
     return _ARCH[max(0, min(len(_ARCH) - 1, int(height * len(_ARCH))))]

@@ -11,7 +11,7 @@ from mira.llm.errors import UnusableReply
 from mira.music.pitch import Pitch
 from mira.prompts import Prompts
 from mira.serial.blueprint import Blueprint
-from mira.serial.grid import LONGEST
+from mira.serial.grid import LONGEST, Grid
 from mira.serial.ledger import BLEMISHES, LONGEST_REST, Fault, Ledger
 from mira.serial.rows import NAMES
 from mira.serial.statement import Event, Source, Statement
@@ -73,7 +73,7 @@ class ModelProposer:
             meter=grid.meter,
             place=grid.place(start),
             span=statement.end - start,
-            due=list(zip(choices[len(events) :], _sketch_from(statement, events), strict=True)),
+            due=list(zip(choices[len(events) :], _sketch_from(grid, statement, events), strict=True)),
             longest=LONGEST,
             longest_rest=LONGEST_REST,
             segments=ledger.segments,
@@ -122,16 +122,22 @@ def _fixed(items: list[dict[str, Any]]) -> dict[str, Any]:
     return {"type": "array", "prefixItems": items, "minItems": len(items), "maxItems": len(items)}
 
 
-def _sketch_from(statement: Statement, events: Sequence[Event]) -> list[tuple[int, int]]:
+def _sketch_from(grid: Grid, statement: Statement, events: Sequence[Event]) -> list[tuple[int, int]]:
     """The lengths and rests that the blueprint suggests for what is left, making up any time gained or lost."""
     now = events[-1].next if events else statement.start
     suggested = []
     for position, slot in enumerate(statement.sketch[len(events) :], len(events)):
-        length = min(max(slot.end - now, 1), LONGEST)
+        length = _readable(grid, now, slot.end)
         rest = slot.rest if position < 11 else max(0, statement.end - now - length)
         suggested.append((length, rest if now + length <= slot.end else 0))
         now += sum(suggested[-1])
     return suggested
+
+
+def _readable(grid: Grid, onset: int, end: int) -> int:
+    """The length that reads well and comes nearest to `end`."""
+    ends = (tick for tick in range(onset + 1, onset + LONGEST + 1) if grid.reads_well(onset, tick, tick))
+    return min(ends, key=lambda tick: abs(tick - end)) - onset
 
 
 def _others(ledger: Ledger, statement: Statement) -> dict[int, list[tuple[str, int, int]]]:
@@ -199,6 +205,8 @@ def _explain(fault: Fault, ledger: Ledger, statement: Statement, events: Sequenc
         "length": f"needs a length from 1 to {LONGEST} and a rest from 0 to {LONGEST_REST}",
         "timing": f"does not fit the time left: its length and rest must add up to "
         f"{least if least == most else f'between {least} and {most}'}",
+        "beat": "ties or syncopates a sixteenth, which is hard to read"
+        + f": try length {_readable(ledger.grid, event.onset, event.end)} and rest 0",
         "segment": "is inside a segment, so no rest may follow it"
         if ledger.segments and (position + 1) % ledger.segments
         else "ends a segment, so it needs a rest or to be longer than the note before",

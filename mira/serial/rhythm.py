@@ -14,6 +14,8 @@ _DIVISIONS: Mapping[int, Mapping[tuple[int, ...], float]] = {
     6: {(6,): 1.0, (4, 2): 1.0, (2, 2, 2): 0.8, (3, 1, 2): 0.3, (2, 1, 1, 2): 0.2, (4, 1, 1): 0.2, (1,) * 6: 0.05},
 }
 _MOST_PULSES = 3
+_FINAL = 6
+"""The least that a voice's last note should last."""
 
 
 class Slot(NamedTuple):
@@ -41,23 +43,23 @@ class Rhythms:
         self._taste = {division: random.uniform(0.5, 1.5) ** 2 for each in _DIVISIONS.values() for division in each}
         self._stock: dict[tuple[int, ...], list[Slot] | None] = {}
 
-    def sketch(self, start: int, end: int, notes: int, variant: int) -> list[Slot] | None:
-        """`notes` slots from pulse `start` to pulse `end`, or None if they do not fit.
+    def sketch(self, start: int, end: int, notes: int, variant: int, *, final: bool) -> list[Slot] | None:
+        """`notes` slots from pulse `start` to pulse `end`, or None if they do not fit. A `final` one ends broadly.
 
         The same variant of the same span is the same rhythm, which is how themes come back.
         """
-        key = (end - start, notes, variant, start % self._grid.bar)
+        key = (end - start, notes, variant, start % self._grid.bar, final)
         if key not in self._stock:
-            lengths = self._draw(self._grid.pulses(start, end), notes)
+            lengths = self._draw(self._grid.pulses(start, end), notes, final=final)
             self._stock[key] = lengths and self._phrase(start, lengths)
         slots = self._stock[key]
         return slots and [slot._replace(onset=slot.onset + start) for slot in slots]
 
-    def _draw(self, pulses: Sequence[int], notes: int) -> list[int] | None:
+    def _draw(self, pulses: Sequence[int], notes: int, *, final: bool) -> list[int] | None:
         """Count the ways to finish from each pulse with so many notes left, and then walk forward by those odds."""
         last = len(pulses) - 1
         pace = (pulses[-1] - pulses[0]) / notes
-        figures = [self._figures(pulses, place, pace) for place in range(last)]
+        figures = [self._figures(pulses, place, pace, final=final) for place in range(last)]
         ways = [[0.0] * (notes + 1) for _ in pulses]
         ways[last][0] = 1.0
 
@@ -80,7 +82,9 @@ class Rhythms:
             lengths += figure
         return lengths
 
-    def _figures(self, pulses: Sequence[int], place: int, pace: float) -> list[tuple[tuple[int, ...], int, float]]:
+    def _figures(
+        self, pulses: Sequence[int], place: int, pace: float, *, final: bool
+    ) -> list[tuple[tuple[int, ...], int, float]]:
         """What may begin on a pulse: the lengths, the pulse after them, and a weight."""
         found = []
         start, bar = pulses[place], self._grid.bar
@@ -98,6 +102,8 @@ class Rhythms:
                 )
                 weight *= 0.25 if start % bar + figure[0] > bar else 1
                 weight *= 0.02 if closes and len(figure) > 1 else 1
+                weight *= 0.02 if closes and final and figure[-1] < _FINAL else 1
+                weight *= 0.1 if min(figure) < pace / 4 else 1  # A slow voice does not break into sixteenths.
                 found.append((figure, to, weight + 1e-9))
         return found
 

@@ -1,11 +1,12 @@
 """The backends under test. None records or gates its own piece, so that the one verifier sees every candidate."""
 
 import copy
+import math
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated, NamedTuple, Self
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, WithJsonSchema, create_model
 
 from mira.core.backend import Backend, BackendInfo, Job
 from mira.core.desk import Desk
@@ -20,8 +21,8 @@ from mira.serial.proposer import TEMPERATURE, PitchName, midi
 from mira.serial.reading import read_brief
 from mira.serial.trace import Trace, TracedNote, TracedSection, TracedStatement
 
-_TOKENS_A_VOICE_BAR = 160
-"""Room for about twelve events."""
+_EVENTS_A_VOICE_BAR = 8
+_TOKENS_A_VOICE_BAR = 256
 
 
 class BuiltIn(Serial):
@@ -39,7 +40,7 @@ class Harness(SerialLlm):
 
 
 class _Event(NamedTuple):
-    pitch: PitchName
+    pitch: Annotated[PitchName, WithJsonSchema({"type": "string", "pattern": "^[A-G][#b]?[0-8]$"})]
     onset: Annotated[float, Field(ge=0, le=10_000)]
     length: Annotated[float, Field(gt=0, le=10_000)]
 
@@ -52,6 +53,12 @@ class _Statement(BaseModel):
 
 class _Piece(BaseModel):
     statements: list[_Statement] = Field(min_length=1)
+
+
+def _bounded(statements: int) -> type[_Piece]:
+    """A server that enforces the schema ends a reply that would run on for ever. A longer one is still read."""
+    field = Field(min_length=1, json_schema_extra={"maxItems": statements})
+    return create_model("Piece", __base__=_Piece, statements=(list[_Statement], field))
 
 
 class Raw:
@@ -77,7 +84,7 @@ class Raw:
         piece = self._chat.structured(
             "serial raw",
             [user(question)],
-            _Piece,
+            _bounded(math.ceil(grid.bars * _EVENTS_A_VOICE_BAR / 12) * spec.voice_count),
             scope=str(job.seed),
             temperature=TEMPERATURE,
             max_tokens=_TOKENS_A_VOICE_BAR * grid.bars * spec.voice_count,
