@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
@@ -65,8 +66,11 @@ class _Scores:
         self._backend = backend
         self._made: dict[Hashable, bytes | GenerationFailed] = {}
         self.outage: BackendUnavailable | None = None
+        """Once it is set, every run stops at its next take, and can be resumed."""
 
     def generate(self, job: Job) -> Mapping[str, Path]:
+        if self.outage:
+            raise self.outage
         parent = job.parent_files.get("abc")
         key = (job.prompt, job.seed, job.feedback, parent and parent.read_bytes())
         if key not in self._made:
@@ -93,18 +97,16 @@ def compare(
     backend.check()
     sampling = {"temperature": settings.abc_llm_temperature, "max_tokens": settings.abc_llm_max_tokens}
     _claim(out, {"format": 1, "model": model, "budget": budget, "seed": seed, **sampling})
-    outcomes: dict[str, list[_Outcome]] = {strategy: [] for strategy in STRATEGIES}
-    for number, problem in enumerate(problems, 1):
-        for strategy in STRATEGIES:
-            agent = Agent(
-                backend, planner="rules", verifiers=["notation"], budget=budget, strategy=strategy, tools=False
-            )
-            result = _run(agent, problem, out / problem.id / strategy, seed)
-            if backend.outage:  # The run has kept it to itself, and it says nothing about the strategy.
-                raise backend.outage
-            tune = result.best.files["abc"].read_text(encoding="utf-8") if result.best else ""
-            outcomes[strategy].append(_Outcome(reward(tune, problem.checks, credit_weight=1), len(result.takes)))
-        on_problem(number)
+    rows = []
+    pool = ThreadPoolExecutor(backend.info.width, "mira-compare")  # The tree alone would leave a server mostly idle.
+    try:
+        for row in pool.map(lambda each: _outcomes(backend, each, out / each.id, budget, seed), problems):
+            rows.append(row)
+            on_problem(len(rows))
+    finally:
+        backend.outage = BackendUnavailable("The comparison was stopped.")
+        pool.shutdown(cancel_futures=True)
+    outcomes = {strategy: [row[strategy] for row in rows] for strategy in STRATEGIES}
     arms = {
         strategy: Arm(
             all_satisfied=Rate.among(each.satisfied for each in found),
@@ -124,6 +126,18 @@ def _claim(out: Path, settings: Mapping[str, object]) -> None:
             manifest.write_text(text, encoding="utf-8")
         elif not manifest.is_file() or manifest.read_bytes().strip() != text.encode().strip():
             raise InputError(f"{out} holds other files, or runs with other settings. Choose a new --out.")
+
+
+def _outcomes(backend: _Scores, problem: Problem, folder: Path, budget: int, seed: int) -> dict[str, _Outcome]:
+    outcomes: dict[str, _Outcome] = {}
+    for strategy in STRATEGIES:
+        agent = Agent(backend, planner="rules", verifiers=["notation"], budget=budget, strategy=strategy, tools=False)
+        result = _run(agent, problem, folder / strategy, seed)
+        if backend.outage:  # The run has kept it to itself, and it says nothing about the strategy.
+            raise backend.outage
+        tune = result.best.files["abc"].read_text(encoding="utf-8") if result.best else ""
+        outcomes[strategy] = _Outcome(reward(tune, problem.checks, credit_weight=1), len(result.takes))
+    return outcomes
 
 
 def _run(agent: Agent, problem: Problem, folder: Path, seed: int) -> Result:

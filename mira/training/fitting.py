@@ -1,11 +1,14 @@
 """What both stages hand to TRL: the model, the optimiser's settings, and the saving. This imports torch."""
 
 import os
+import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
+import datasets
 import torch
+import transformers
 from peft import LoraConfig, PeftModel
 from transformers import AutoModelForCausalLM, AutoTokenizer, PrinterCallback, TrainerCallback, set_seed
 
@@ -18,6 +21,13 @@ from mira.training.recipes import Recipe
 History = list[dict[str, float]]
 
 NO_THINKING = {"enable_thinking": False}
+
+
+def spare_logs() -> None:
+    """The libraries redraw their progress bars even into a file, thousands of times."""
+    if not sys.stderr.isatty():
+        datasets.disable_progress_bars()
+        transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
 
 
 def load(recipe: Recipe) -> tuple[Any, Any]:
@@ -126,13 +136,8 @@ def _upper_layers(model: Any) -> range:
 
 def _recomputing() -> str:
     """The setting's name, which transformers changed in 5.23."""
-    from transformers import TrainingArguments
-
-    return (
-        "activation_checkpointing"
-        if hasattr(TrainingArguments, "activation_checkpointing")
-        else "gradient_checkpointing"
-    )
+    name = "activation_checkpointing"
+    return name if hasattr(transformers.TrainingArguments, name) else "gradient_checkpointing"
 
 
 def _device() -> torch.device:

@@ -51,8 +51,8 @@ def train(
     file = data if data.is_file() else data / (PAIRS if stage == "sft" else PROMPTS)
     examples = read_examples(file)
     _check_examples(stage, recipe, examples, file)
-    if Path(recipe.model).is_dir():
-        recipe = recipe.model_copy(update={"model": str(Path(recipe.model).resolve())})
+    start = Checkpoint(source=recipe.model, setting="--model", build=lambda *_: None)
+    recipe = recipe.model_copy(update={"model": str(start.folder or start.source)})
     # The size of a micro-batch leaves the update as it is, so it may change on the way.
     settings = {"stage": stage, "data": sha256(file.read_bytes()).hexdigest()[:16]}
     settings |= recipe.model_dump(exclude={"micro_batch"}) | (reward.model_dump() if reward else {})
@@ -65,11 +65,12 @@ def train(
         on_step(len(history), steps, {name: history[-1][name] for name in CURVES[stage]})
 
     if not folder.is_finished(settings):
-        Checkpoint(source=recipe.model, setting="--model", build=lambda *_: None).check()
+        start.check()
         os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
         with folder.claim(settings) if leads else nullcontext(), redirect_stdout(sys.stderr), writing(out):
             from mira.training import fitting, grpo, sft
 
+            fitting.spare_logs()
             try:
                 arguments = fitting.arguments(recipe, folder.checkpoints, save_every=save_every)
                 trainer = (
@@ -88,8 +89,11 @@ def train(
 def _check_examples(stage: Stage, recipe: Recipe, examples: list[Example], file: Path) -> None:
     if stage == "sft" and not all(example.completion for example in examples):
         raise InputError(f"{file} has prompts without a completion. Supervised training needs {PAIRS}.")
-    if stage == "grpo" and len(examples) < recipe.batch // recipe.group:
-        raise InputError(f"{file} has fewer than the {recipe.batch // recipe.group} prompts of one update.")
+    if stage == "grpo":
+        if len(examples) < recipe.batch // recipe.group:
+            raise InputError(f"{file} has fewer than the {recipe.batch // recipe.group} prompts of one update.")
+        # A check that no score shows would otherwise stop the training only when its prompt came up.
+        Reward()([""] * len(examples), [example.checks for example in examples])
 
 
 def _summary(stage: Stage, folder: Folder) -> Trained:

@@ -6,7 +6,11 @@ from pathlib import Path
 
 import pytest
 
+from mira.backends.abc_llm.backend import AbcLlm
+from mira.core.backend import Job
+from mira.core.controls import Controls
 from mira.core.errors import InputError
+from mira.core.settings import Settings
 from mira.training.examples import Example, write_examples
 from mira.training.recipes import PRESETS, recipe_for
 from mira.training.stages import train
@@ -109,9 +113,20 @@ def test_the_gradient_is_that_of_the_papers_equations(tiny):
 
 def test_sft_teaches_the_pair(mira, tiny):
     options = ("--model", tiny, "--steps", 5, "--learning-rate", 0.02, "--micro-batch", 4)
-    trained = mira("train", "sft", "data", "--out", "model", *options, "--json").json
+    outcome = mira("train", "sft", "data", "--out", "model", *options, "--json")
+    assert "examples/s" not in outcome.err
+    trained = outcome.json
     assert trained["last"]["loss"] < trained["first"]["loss"]
     assert chances("model")[0] > chances(tiny)[0] + 0.02
+
+
+def test_a_trained_folder_writes_takes_for_the_backend(tiny, monkeypatch):
+    recipe = recipe_for("sft", "cpu", model=str(tiny), steps=20, learning_rate=0.05, micro_batch=4, lora_rank=4)
+    monkeypatch.setattr("mira.training.stages.plot", lambda *_: None)
+    train("sft", recipe, Path("data"), Path("model"))
+    unaided = Settings(abc_llm_model="model", abc_llm_grammar=False, abc_llm_repair=False, abc_llm_temperature=0)
+    take = AbcLlm(unaided).write_score(Job(prompt="eight", controls=Controls(), seed=0, folder=Path()))
+    assert take["abc"].read_text().strip() == GOOD.strip()
 
 
 def interrupt_at(last):
@@ -158,6 +173,13 @@ def test_bad_input_leaves_the_folder_free(mira, tiny, arguments, words):
     assert outcome.status == 2
     assert words in outcome.err
     assert not list(Path("model").glob("[!.]*"))
+
+
+def test_a_check_that_no_score_shows_is_refused_before_the_model_is_read(mira):
+    loud = Example(**EIGHT_BARS | {"checks": [{"kind": "loudness", "lufs": -14}]})
+    write_examples(Path("data/prompts.jsonl"), [*[Example(**EIGHT_BARS)] * 8, loud])
+    outcome = mira("train", "grpo", "data", "--out", "model", "--model", "./gone")
+    assert (outcome.status, "does not show loudness" in outcome.err) == (2, True)
 
 
 def test_a_folder_of_other_files_is_left_alone(mira, tiny):
