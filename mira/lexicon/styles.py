@@ -13,7 +13,7 @@ from mira.lexicon.phrases import Mention, Phrasebook, load
 # fmt: off
 Groove = Literal[
     "ambient", "ballad", "classical", "folk", "waltz", "march", "pop", "rock", "dance",
-    "hiphop", "jazz", "blues", "funk", "latin", "reggae", "epic", "chiptune", "reel", "hymn",
+    "hiphop", "jazz", "blues", "funk", "latin", "reggae", "epic", "chiptune", "reel", "hymn", "tango",
 ]
 # fmt: on
 

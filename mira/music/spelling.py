@@ -64,7 +64,7 @@ _DRUMS = {
     53: DrumPlace("F5", "diamond"),
     57: DrumPlace("B5", "x"),
 }
-_HAND_PERCUSSION = [DrumPlace(note, "diamond") for note in ("E5", "D5", "B4", "A4", "G4", "F4", "E4")]
+_HAND_PERCUSSION = [DrumPlace(note, "diamond") for note in ("E5", "A4", "F4", "D5", "B4", "G4", "E4")]
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,6 +14,7 @@ from mira.planning.reading.wording import plain, tidy
 MAX_TRAITS = 4
 
 _DRUMLESS = ("ambient", "classical", "folk", "hymn", "reel", "waltz")
+_FEW_PLAYERS = re.compile(r"^solo\b|\b(for solo|unaccompanied|melody only|duet|trio|quartet|quintet)\b", re.IGNORECASE)
 # A wish such as "speeds up from 90 BPM" has no check, and still settles the matter.
 _SPEAKS_OF = {
     "tempo": re.compile(r"\d\s*bpm|beats? (per|a) min", re.IGNORECASE),
@@ -29,6 +30,8 @@ def implied_items(request: str, stated: Sequence[Item]) -> list[Item]:
     wishes = " ".join(item.text for item in stated if item.check is None)
     settled = {check.kind for check in checks} | {kind for kind, words in _SPEAKS_OF.items() if words.search(wishes)}
     unwanted = _stems(" ".join(item.text for item in stated if item.type == "negative"))
+    players = [check.name for check in controls.instruments if check.present and check.name != "vocals"]
+    few_players = bool(players and _FEW_PLAYERS.search(request))
 
     items: list[Item] = []
     traits: list[Item] = []
@@ -41,6 +44,7 @@ def implied_items(request: str, stated: Sequence[Item]) -> list[Item]:
         allowed = (
             trait for trait in style.traits if _fits(trait, style, controls) and not _stems(trait.text) & unwanted
         )
+        allowed = (trait for trait in allowed if not (few_players and _needs_others(trait, players)))
         traits += [Item(text=trait.text, source="implied", type=trait.type) for trait in allowed]
     return items + list(dict.fromkeys(traits))[:MAX_TRAITS]
 
@@ -74,6 +78,12 @@ def _fits(trait: Trait, style: Style, stated: Controls) -> bool:
         needs_drums = "drums" in banned and style.groove not in _DRUMLESS
         return not (other_tempo or other_meter or needs_drums or stated.rhythm)
     return True
+
+
+def _needs_others(trait: Trait, players: Sequence[str]) -> bool:
+    """Rock for solo piano has no electric guitars."""
+    named = (mention.entry.name for mention in instruments.find(trait.text))
+    return any(not any(instruments.covers(name, player) for player in players) for name in named)
 
 
 def _stems(text: str) -> set[str]:

@@ -59,7 +59,7 @@ def bass(frame: Frame, measures: Sequence[Measure], instrument: InstrumentEntry,
     floor = max(min(_LOWEST_ROOT, instrument.high - 12), instrument.low)
     patterns = frame.groove.bass if under_chords else (WALK, WALK)
     part: Part = []
-    pitch = floor
+    before, was = floor, "o"
     for measure, following in zip(measures, (*measures[1:], measures[0]), strict=True):
         events: list[Event] = []
         sounded = None
@@ -69,12 +69,14 @@ def bass(frame: Frame, measures: Sequence[Measure], instrument: InstrumentEntry,
             sign = stroke.sign if chord == sounded else "r"
             if sign == "a" and stroke.place + stroke.quarters < frame.meter.quarters:
                 sign = "f"
-            pitch = _bass_note(sign, chord, following.changes[0].chord, floor, before=pitch)
+            pitch = _bass_note(sign, chord, following.changes[0].chord, floor, before=before)
+            if sign == "r" and was != "o":
+                pitch = _nearer(pitch, before, range(max(floor - 2, instrument.low), floor + 15))
             if sign == "a" and len(events) > 2 and events[-1].pitches[0] - pitch > _WIDEST_STRIDE:
                 # The walk comes down in two strides and not in one.
                 events[-1] = replace(events[-1], pitches=(_fold(events[-1].pitches[0] - 12, instrument),))
             events.append(Event(stroke.place, stroke.quarters, (_fold(pitch, instrument),)))
-            sounded = chord
+            sounded, before, was = chord, pitch, sign
         part.append(tuple(events))
     return part
 
@@ -134,6 +136,12 @@ def _bass_note(sign: str, chord: Chord, following: Chord, floor: int, *, before:
     if fifth >= floor + 14 + 2 * (before == third):
         fifth -= 12
     return {"r": root, "t": third, "f": fifth, "o": root + 12}[sign]
+
+
+def _nearer(root: int, before: int, room: range) -> int:
+    """A root a seventh or more away is close by in the next octave."""
+    near = root + (12 if root < before else -12)
+    return near if abs(root - before) >= 10 and near in room else root
 
 
 def _fold(pitch: int, instrument: InstrumentEntry) -> int:

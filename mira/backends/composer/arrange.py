@@ -37,7 +37,7 @@ def arrange(frame: Frame, measures: Sequence[Measure], band: Band, rng: Random) 
             voices.append(
                 Voice(
                     bars,
-                    name=sounding_name(player.instrument).capitalize(),
+                    name=_staff_name(band, place),
                     program=player.instrument.program,
                     clef=clef(player, bars),
                     volume=volume(player.job, player.instrument.program or 0, sharing=sharing),
@@ -49,6 +49,14 @@ def arrange(frame: Frame, measures: Sequence[Measure], band: Band, rng: Random) 
         bars = _bars(frame, unpitched, drums(frame, measures, band, rng), lead=False, symbols=False)
         voices.append(Voice(bars, name="Drums", percussion=True, volume=DRUM_VOLUME))
     return tuple(voices)
+
+
+def _staff_name(band: Band, place: int) -> str:
+    """Players who share the lines on one instrument are numbered, as in Violin 1 and Violin 2."""
+    instrument = band.players[place].instrument
+    desks = [at for at, other in enumerate(band.players) if other.instrument == instrument and other.job != "chords"]
+    number = f" {desks.index(place) + 1}" if len(desks) > 1 and place in desks else ""
+    return sounding_name(instrument).capitalize() + number
 
 
 def _part(

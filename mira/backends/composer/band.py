@@ -220,4 +220,6 @@ def _fill_in(wishes: Wishes, controls: Controls, roster: _Roster, players: list[
         "bass": None if no_bass else roster.pick((*wishes.bass, *_USUAL["bass"])),
         "colour": roster.pick(others),
     }
+    if vacancies["bass"] == vacancies["chords"] == lead:
+        vacancies["bass"] = None  # One player has two hands, and the left takes the roots.
     return [Player(entry, job) for job, entry in vacancies.items() if entry and job not in taken]

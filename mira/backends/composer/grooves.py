@@ -45,7 +45,7 @@ LOW_TOM, MID_TOM, HIGH_TOM, HIGH_CONGA, LOW_CONGA, MARACAS = 41, 45, 48, 63, 64,
 
 HELD = Pattern("x-------", "x-----", "x-----")
 HALVES = Pattern("x---x---", "x-----", "x--x--")
-_BEATS = Pattern("x-x-x-x-", "x-x-x-", "x-xx-x")
+BEATS = Pattern("x-x-x-x-", "x-x-x-", "x-xx-x")
 _EIGHTHS = Pattern("xxxxxxxx", "xxxxxx", "xxxxxx")
 _BACKBEAT = Pattern("..x-..x-", "..x-x-", "..x..x")
 _OFFBEAT = Pattern(".x.x.x.x", ".x.x.x", "..x..x")
@@ -67,6 +67,7 @@ _DRIVE = Pattern("rrrrrrra", "rrrrra", "r-rr-a")
 WALK = Pattern("r-t-f-a-", "r-f-a-", "r-tf-a")
 _OCTAVES = Pattern("rorororo", "rororo", "r-or-o")
 _TUMBAO = Pattern("r--ff--r", "r--ff-", "r-ff-r")
+_HABANERA = Pattern("r--ft-f-", "r--ft-", "r-ft-f")
 _RIFF = Pattern("r-.r..o-..r-f-a-", "r-.r..o-f-a-", "r.of.a")
 _DUB = Pattern("r-rt.ff.", "r-rt.f", "r-tf..")
 
@@ -136,7 +137,7 @@ GROOVES = {
     ),
     "waltz": Groove(chords=(_BACKBEAT, _BACKBEAT), bass=(_OOM, _OOM), drums=_SOFT, drummed=False, harmony="common"),
     "march": Groove(chords=(_BACKBEAT, _OFFBEAT), bass=(_OOM, _OOM), drums=_PARADE, harmony="common"),
-    "pop": Groove(chords=(_BEATS, _PUSHED), bass=(_DOTTED, _DRIVE), drums=_BAND, syncopation=0.8),
+    "pop": Groove(chords=(BEATS, _PUSHED), bass=(_DOTTED, _DRIVE), drums=_BAND, syncopation=0.8),
     "rock": Groove(chords=(_PUSHED, _EIGHTHS), bass=(_DOTTED, _DRIVE), drums=_BAND, syncopation=0.8),
     "dance": Groove(
         chords=(_OFFBEAT, _STABS),
@@ -163,7 +164,7 @@ GROOVES = {
         syncopation=1.2,
     ),
     "blues": Groove(
-        chords=(_CHARLESTON, _BEATS),
+        chords=(_CHARLESTON, BEATS),
         bass=(WALK, WALK),
         drums=((HAT, _RIDE), (SNARE, _TWO_FOUR), (KICK, _ONE_THREE)),
         harmony="blues",
@@ -186,6 +187,14 @@ GROOVES = {
         harmony="jazz",
         sevenths=True,
         syncopation=1.4,
+    ),
+    "tango": Groove(
+        chords=(BEATS, _PUSHED),
+        bass=(_HABANERA, _HABANERA),
+        drums=_SOFT,
+        drummed=False,
+        harmony="common",
+        syncopation=1.0,
     ),
     "reggae": Groove(
         chords=(_OFFBEAT, _OFFBEAT),

@@ -6,7 +6,7 @@ from random import Random
 
 from mira.backends.composer.form import Phrase
 from mira.backends.composer.frame import Frame
-from mira.backends.composer.metre import middle
+from mira.backends.composer.metre import groups, middle
 from mira.music.pitch import Pitch, Tonality
 
 # Scale degrees of the bars that lead to a cadence. None is a diminished chord in its mode.
@@ -42,6 +42,7 @@ _CADENCES = {
     "mixolydian": ("45", "7"),
     "locrian": ("76", "2"),
 }
+_PASSING_CHORDS = 0.6
 _BLUES = ("1411", "4411", "5411")
 _QUALITIES = {
     (4, 7): "",
@@ -136,7 +137,17 @@ def _degrees(frame: Frame, phrase: Phrase, rng: Random) -> list[str]:
         cadence = [dominant] if phrase.bars > 1 else [opening[0] + dominant]
     else:
         cadence = [preparation + dominant if phrase.bars > 2 else "1" + dominant, "1"][-phrase.bars :]
-    return [opening[bar % len(opening)] for bar in range(phrase.bars - len(cadence))] + cadence
+    bars = [opening[bar % len(opening)] for bar in range(phrase.bars - len(cadence))]
+    if len(bars) > 1 and cadence == [bars[-1]]:
+        bars[-1] = preparation  # A half cadence has to arrive on its chord.
+    bars += cadence
+    if idiom == "common" and len(groups(frame.meter)) > 1 and not frame.plainness:
+        # Dances and songs of this kind often move on halfway through a bar, by way of the tonic or the dominant.
+        for bar in range(phrase.bars - len(cadence)):
+            passing = dominant if bars[bar + 1][0] == "1" else "1"
+            if passing != bars[bar] and rng.random() < _PASSING_CHORDS:
+                bars[bar] += passing
+    return bars
 
 
 def _chord(frame: Frame, degree: int) -> Chord:

@@ -7,10 +7,12 @@ from fractions import Fraction
 from mira.backends.composer.accompaniment import Part, bar_strokes
 from mira.backends.composer.events import Event
 from mira.backends.composer.frame import Frame
-from mira.backends.composer.grooves import HALVES, HELD, Pattern
+from mira.backends.composer.grooves import BEATS, HALVES, HELD, Pattern
 from mira.backends.composer.harmony import Chord, chord_at
 from mira.backends.composer.measures import Measure
 from mira.lexicon.instruments import InstrumentEntry
+
+_FLOWING_NOTES_PER_SECOND = 2
 
 
 def line(
@@ -65,7 +67,9 @@ def timpani(frame: Frame, measures: Sequence[Measure], instrument: InstrumentEnt
 
 def _pulse(frame: Frame, measure: Measure) -> Pattern:
     pattern = frame.groove.chords[measure.intensity == 2]
-    return pattern if "x" in pattern.four else HALVES
+    if "x" in pattern.four:
+        return pattern
+    return BEATS if frame.notes_per_second > _FLOWING_NOTES_PER_SECOND else HALVES
 
 
 def _sounding(events: Sequence[Event], place: Fraction) -> int | None:
@@ -92,8 +96,10 @@ def _inner_note(
         tone = pitch % 12
         parallel = any(abs(old - before) % 12 == abs(new - pitch) % 12 in (0, 7) for old, new in moves)
         doubled = (tone in heard) * (12 if tone == leading_note else 4) + 6 * (pitch in others)
-        clash = 6 * ((tune - pitch) % 12 in (1, 11)) + 4 * (pitch > tune) + 9 * (parallel and pitch != before)
-        return abs(pitch - before) + abs(pitch - centre) / 2 + doubled + clash - 2 * (tone == chord.tones[1])
+        clash = 6 * ((tune - pitch) % 12 in (1, 11)) + 4 * (pitch > tune) + 24 * (parallel and pitch != before)
+        above = min((other for other in others if other and other >= pitch), default=pitch)
+        spacing = 1.5 * max(0, above - pitch - 9) + abs(pitch - centre) / 2
+        return abs(pitch - before) + spacing + doubled + clash - 2 * (tone == chord.tones[1])
 
     return min((pitch for pitch in range(instrument.low, instrument.high + 1) if pitch % 12 in chord.tones), key=cost)
 

@@ -167,8 +167,15 @@ def _move_cost(last_slot: Slot, slot: Slot, path: tuple[int, ...], pitch: int, m
     if slot.role == "closed" and len(path) > 1:
         cost += 0.8 * max(0, abs(last - path[-2]) - 4)
     if slot.role in ("open", "closed") and not 0 < size <= 2:
-        cost += 2.0 if slot.role == "closed" and not size else 0.6
-    return cost + _shape_cost(path, step) if len(path) > 1 else cost
+        cost += 2.0 if slot.role == "closed" and not size else 0.3
+    return cost + _shape_cost(path, step) + 1.5 * _circles(path, pitch) if len(path) > 1 else cost
+
+
+def _circles(path: tuple[int, ...], pitch: int) -> bool:
+    """Whether a figure of three or four notes, just heard twice running, would go round again."""
+    return pitch in path[-4:-2] and any(
+        len(path) >= 2 * size and pitch == path[-size] and path[-size:] == path[-2 * size : -size] for size in (3, 4)
+    )
 
 
 def _shape_cost(path: tuple[int, ...], step: int) -> float:
@@ -176,7 +183,7 @@ def _shape_cost(path: tuple[int, ...], step: int) -> float:
     came = path[-1] - path[-2]
     if abs(came) > 4 and step * came >= 0:
         # A fourth or fifth may be the start of a broken chord, or of a run.
-        return 0.15 if abs(came) <= 7 and abs(step) < 5 else 2.2
+        return 0.0 if abs(came) <= 7 and abs(step) < 5 else 2.2
     if abs(came) > 4 and abs(step) > 4:
         return 1.2
     if step != -came:

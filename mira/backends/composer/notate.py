@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
 
@@ -21,7 +22,10 @@ def notate(
     """One bar's notes. `whole` keeps each in one piece. With no `changes` they are drums, which are never tied."""
     notes: list[Note] = []
     shown = None
-    for event in _with_rests(events, frame.meter.quarters):
+    filled = _with_rests(events, frame.meter.quarters)
+    if symbols and not whole and changes[-1].chord != changes[0].chord:
+        filled = [piece for event in filled for piece in _divided(event, changes[-1].place)]
+    for event in filled:
         chord = chord_at(changes, event.place) if changes else None
         pitches = tuple(spell(frame.key, chord, pitch) if chord else Tonality().spell(pitch) for pitch in event.pitches)
         start, end = event.place, event.place + event.quarters
@@ -56,6 +60,14 @@ def _with_rests(events: Sequence[Event], bar: Fraction) -> list[Event]:
         filled.append(event)
         place = event.place + event.quarters
     return [*filled, Event(place, bar - place, ())] if place < bar else filled
+
+
+def _divided(event: Event, place: Fraction) -> list[Event]:
+    """A note held across a change of chord is tied there, so that the symbol stands where the chord enters."""
+    before = place - event.place
+    if not 0 < before < event.quarters:
+        return [event]
+    return [replace(event, quarters=before, tied=True), replace(event, place=place, quarters=event.quarters - before)]
 
 
 def _swung(place: Fraction) -> Fraction:

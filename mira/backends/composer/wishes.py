@@ -77,6 +77,9 @@ class Wishes:
         found = styles.wanted(text)
         energy = _first((style.energy for style in found), 0.45)
         groove = _first((style.groove for style in found), "pop" if energy > 0.55 else "classical")
+        # The planner adds what a style implies, such as "a line over broken chords". That hires no more players.
+        for trait in (trait for style in found for trait in style.traits):
+            text = text.replace(trait.text.lower(), "")
         ensemble = next((players for name, players in _ENSEMBLES.items() if name in text), ())
         forces = _forces(text, in_a_band=any(style.kind == "genre" for style in found) and GROOVES[groove].drummed)
         if ensemble and forces == "band" and not _BACKED.search(text):

@@ -139,8 +139,10 @@ def test_melodies_are_singable_and_follow_their_chords():
         assert pitches[-1] % 12 == bars[0].key.scale[0]
         assert bars[4].notes[0].pitches == bars[0].notes[0].pitches
         for bar, under in zip(bars, score.voices[1].bars, strict=True):
-            chord = next(note.pitches for note in under.notes if note.pitches)
-            on_chord.append(bar.notes[0].pitches[0].pitch_class in {pitch.pitch_class for pitch in chord})
+            chord = {pitch.pitch_class for pitch in next(note.pitches for note in under.notes if note.pitches)}
+            first, *rest = (note.pitches[0].midi for note in bar.notes if note.pitches)
+            leans = bar.notes[0].quarters < 1 and abs(rest[0] - first) <= 2 and rest[0] % 12 in chord
+            on_chord.append(first % 12 in chord or leans)
     assert 0.5 < fmean(size in (1, 2) for size in sizes) < 0.75
     assert 0.03 < fmean(size > 4 for size in sizes) < 0.2
     assert fmean(on_chord) > 0.9

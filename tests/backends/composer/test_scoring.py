@@ -1,14 +1,16 @@
 """The parts as a musician would read them."""
 
 from fractions import Fraction
-from itertools import combinations, pairwise
+from itertools import accumulate, combinations, pairwise
 
 import pytest
 
 from mira.backends.composer import Composer
 from mira.backends.composer.piece import compose
+from mira.backends.composer.wishes import Wishes
 from mira.core.controls import Controls
 from mira.core.planner import Brief
+from mira.lexicon import styles
 from mira.music.timeline import sounds
 from mira.planning.rules import RulesPlanner
 from tests.backends.composer.judge import failures
@@ -24,11 +26,12 @@ def piece(request, seed=0):
 @pytest.mark.parametrize(
     ("request_", "staves"),
     [
-        ("a string quartet", "Violin treble, Violin treble, Viola alto, Cello bass"),
-        ("a brass quintet", "Trumpet treble, Trumpet treble, French horn treble, Trombone bass, Tuba bass"),
+        ("a string quartet", "Violin 1 treble, Violin 2 treble, Viola alto, Cello bass"),
+        ("a brass quintet", "Trumpet 1 treble, Trumpet 2 treble, French horn treble, Trombone bass, Tuba bass"),
         ("a woodwind quartet", "Flute treble, Oboe treble, Clarinet treble, Bassoon bass"),
         ("a string trio, no viola", "Violin treble, Cello bass"),
         ("a cello and flute duet", "Flute treble, Cello bass"),
+        ("a nocturne for solo piano", "Piano treble, Piano bass"),
         ("unaccompanied cello", "Cello bass"),
         ("a trio for guitar and flute with double bass", "Flute treble, Guitar treble-8, Double bass bass-8"),
     ],
@@ -65,3 +68,40 @@ def test_a_reel_runs_in_eighths_at_a_dancers_speed():
     assert score.title == "Reel in B-flat major"
     assert 96 <= score.melody.bars[0].tempo.bpm <= 116
     assert lengths.count(Fraction(1, 2)) > 0.6 * len(lengths)
+
+
+@pytest.mark.parametrize("players", ["solo piano", "violin and cello duet"])
+def test_what_a_style_implies_hires_no_more_players(players):
+    for style in styles.entries():
+        request = f"{style.words[0]} for {players}"
+        prompt = ". ".join([request, *(trait.text for trait in style.traits)])
+        assert Wishes.read(prompt).forces == Wishes.read(request).forces, prompt
+
+
+def test_a_soloist_is_not_asked_for_a_styles_other_instruments():
+    def prompt(request):
+        return RulesPlanner().plan(Brief(request=request), Composer.info).draft.prompt
+
+    assert prompt("rock for solo piano") == "rock for solo piano. A hard backbeat"
+    assert "Electric guitars" in prompt("rock with a piano solo")
+
+
+def test_no_figure_goes_round_four_times():
+    for seed in range(6):
+        tune = [sound.pitch.midi for sound in sounds(piece("a jig, melody only, 16 bars", seed).melody)]
+        assert not any(tune[at : at + 12] == tune[at : at + 3] * 4 for at in range(len(tune)))
+
+
+def test_a_half_cadence_arrives_on_a_new_chord_and_the_bass_leaps_no_seventh():
+    for seed in range(12):
+        melody, *_, bass = piece("a ballad in A minor, 4/4, 8 bars", seed).voices
+        assert melody.bars[2].notes[0].symbol != melody.bars[3].notes[0].symbol
+        line = [sound.pitch.midi for sound in sounds(bass)]
+        assert not {abs(after - before) for before, after in pairwise(line)} & {10, 11}
+
+
+def test_a_chord_symbol_stands_where_its_chord_enters():
+    for seed in range(8):
+        notes = piece("a march in 2/4, 8 bars", seed).melody.bars[6].notes
+        onsets = accumulate((note.quarters for note in notes), initial=0)
+        assert [onset for onset, note in zip(onsets, notes, strict=False) if note.symbol] == [0, 1]
