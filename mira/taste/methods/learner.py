@@ -1,4 +1,4 @@
-"""mira's method: each round has a piece to please, one that tests a guess, and a varied one or a second test."""
+"""mira's method: each round has a piece to please, and two that test a guess or are varied."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -14,8 +14,8 @@ from mira.taste.methods.sources import Source
 from mira.taste.model import utility
 from mira.taste.notes import Floats, Notes
 
-PLAN = ("ptv", "pvv", "ptv", "ptt")
-"""Each of these has a varied piece, and after them every other round."""
+_TESTS = (1, 0, 1, 2)
+"""How many of a round's last two pieces test a guess, in a cycle. The others are varied: a third of all pieces."""
 
 
 class Adviser(Protocol):
@@ -50,7 +50,7 @@ class Learner(Method):
             return self.source.aimed(history, aim, favourite, rng, near=True).because("to please")
         if place == 1 and self.adviser and (advised := self.adviser.offer(history, belief.terms, favourite)):
             return advised
-        if PLAN[done % len(PLAN)][place] == "t" and (aim := belief.some_guess(rng)):
+        if 1 <= place <= _TESTS[done % len(_TESTS)] and (aim := belief.some_guess(rng)):
             like = favourite if rng.random() < 0.5 else None
             return self.source.aimed(history, aim, like, rng, near=False).because("to test a guess")
         rivals = places(piece.features for piece in [favourite, *history.pieces[len(history.pieces) - place :]])
