@@ -4,6 +4,8 @@ Those are the key signature, meter, bar count, range, note lengths, final note a
 notes bear out the key depend on notes far apart, and are left to the model and the repair.
 """
 
+import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
@@ -24,6 +26,9 @@ _MAX_PLACES = 200
 """The most places in a bar at which a note may start. Each is two rules."""
 _SIGNS = {alter: sign for sign, alter in ACCIDENTALS.items()}
 
+_Moves = dict[Fraction, list[Fraction]]
+"""For each place in a bar, the lengths after which the bar can still be filled."""
+
 
 def grammar_for(controls: Controls) -> str | None:
     """None if no such tune exists, or if its bars would need too many rules."""
@@ -43,46 +48,49 @@ def grammar_for(controls: Controls) -> str | None:
         f'root ::= "X:1\\nT:" title "\\n" ({" | ".join(names.values())})',
         "title ::= [A-Z] [A-Za-z ']{0,31}",
         f"key ::= {_choice([key.tonic + {'major': '', 'minor': 'm'}.get(key.mode, key.mode[:3]) for key in keys])}",
-        f"note ::= {_choice(notes)}",
-        f"final ::= {_choice(finals)}",
+        f"note ::= {_note_choice(notes)}",
+        f"final ::= {_note_choice(finals)}",
         'gap ::= " "?',
         'line ::= "|" [ \\n]?',
     ]
     for meter, moves in meters.items():
         name = names[meter]
-        tempo = (
-            f"Q:{meter.beat.numerator}/{4 * meter.beat.denominator}={controls.tempo.bpm:g}\\n" if controls.tempo else ""
-        )
-        bodies = " | ".join(
-            f"({name}-bar0 line){{{count - 1}}}" if count > 1 else '""' for count in _bars(meter, controls)
-        )
-        rules.append(f'{name} ::= "M:{meter}\\nL:{UNIT / 4}\\n{tempo}K:" key "\\n" ({bodies}) {name}-end0 "|]"')
-        rules += _bar_rules(name, moves)
+        beat = meter.beat / 4
+        tempo = f"Q:{beat.numerator}/{beat.denominator}={controls.tempo.bpm:g}\\n" if controls.tempo else ""
+        # The choices of length share their opening bars, since a server's work grows with the readings still open.
+        fewest, *others = _bars(meter, controls)
+        body = [f"({name}-bar0 line){{{fewest - 1}}}"] * (fewest > 1)
+        body += [f'(({name}-bar0 line){{{count - fewest}}} | "")' for count in others]
+        rules.append(f'{name} ::= "M:{meter}\\nL:{UNIT / 4}\\n{tempo}K:" key "\\n" {" ".join(body)} {name}-end0 "|]"')
+        rules += _bar_rules(f"{name}-bar", moves, last="note")
+        rules += _bar_rules(f"{name}-end", _moves(meter, lengths, shortest_last=meter.beat) or moves, last="final")
     return "\n".join(rules) + "\n"
 
 
-def _bar_rules(name: str, moves: dict[Fraction, list[Fraction]]) -> Iterator[str]:
-    """A rule for each place in a bar, and another for that place in the last bar, whose last note is the final."""
+def _bar_rules(name: str, moves: _Moves, *, last: str) -> Iterator[str]:
+    """A rule for each place in a bar. `last` is the rule for the note that closes it."""
     numbers = {place: number for number, place in enumerate(moves)}
     for place, lengths in moves.items():
-        onward = [(_length(length), numbers[place + length]) for length in lengths if place + length in moves]
-        closing = [_length(length) for length in lengths if place + length not in moves]
-        tails = [f"{length}gap {name}-bar{to}" for length, to in onward] + [f"{length}gap" for length in closing]
-        yield f"{name}-bar{numbers[place]} ::= note ({' | '.join(tails)})"
-        ends = [f"note {length}gap {name}-end{to}" for length, to in onward]
-        yield f"{name}-end{numbers[place]} ::= {' | '.join(ends + [f'final {length}gap' for length in closing])}"
+        tails = defaultdict(list)
+        for length in lengths:
+            if place + length in moves:
+                tails["note"].append(f"{_length(length)}gap {name}{numbers[place + length]}")
+            else:
+                tails[last].append(f"{_length(length)}gap")
+        choices = (f"{note} ({' | '.join(own)})" for note, own in tails.items())
+        yield f"{name}{numbers[place]} ::= {' | '.join(choices)}"
 
 
-def _moves(meter: TimeSignature, lengths: Sequence[Fraction]) -> dict[Fraction, list[Fraction]]:
-    """For each place in a bar, the lengths after which it can still be filled. Empty if it cannot be at all."""
+def _moves(meter: TimeSignature, lengths: Sequence[Fraction], *, shortest_last: Fraction = Fraction(0)) -> _Moves:
+    """Empty if the lengths cannot fill a bar."""
     reached, waiting = set(), [Fraction(0)]
     while waiting and len(reached) <= _MAX_PLACES:
         if (place := waiting.pop()) < meter.quarters and place not in reached:
             reached.add(place)
             waiting += [place + length for length in lengths if _reads_well(place, length, meter, lengths)]
-    moves: dict[Fraction, list[Fraction]] = {}
+    moves: _Moves = {}
     for place in sorted(reached, reverse=True) if not waiting else ():
-        fitting = [length for length in lengths if place + length == meter.quarters or place + length in moves]
+        fitting = [each for each in lengths if place + each in moves or meter.quarters - place == each >= shortest_last]
         if fitting := [length for length in fitting if _reads_well(place, length, meter, lengths)]:
             moves[place] = fitting
     return dict(sorted(moves.items())) if 0 in moves else {}
@@ -162,6 +170,15 @@ def _length(quarters: Fraction) -> str:
     units = quarters / UNIT
     spellings = {Fraction(1): "", Fraction(1, 2): '("/" | "/2") ', Fraction(1, 4): '"/4" '}
     return spellings.get(units, f'"{units}" ')
+
+
+def _note_choice(notes: Sequence[str]) -> str:
+    """Letters with the same accidental and octave marks share a character class, which a server checks far faster."""
+    letters: defaultdict[tuple[str, str], str] = defaultdict(str)
+    for note in notes:
+        sign, letter, marks = re.split("([A-Ga-g])", note)
+        letters[sign, marks] += letter
+    return " | ".join(f'"{sign}" [{own}] "{marks}"'.replace('""', "").strip() for (sign, marks), own in letters.items())
 
 
 def _choice(texts: Sequence[str]) -> str:

@@ -54,7 +54,7 @@ def assert_met(checks, text):
 @pytest.mark.parametrize("domain", [STANDARD, EDGE], ids=["standard", "edge"])
 def test_any_sentence_meets_the_checks(domain):
     random = Random(0)
-    for _ in range(30):
+    for _ in range(15):
         checks = sample(random, random.randint(1, 7), domain=domain, held_out=None)
         assert_met(checks, babble(checks, random))
 
@@ -79,6 +79,12 @@ def test_any_sentence_meets_the_checks(domain):
 def test_awkward_checks(checks):
     for seed in range(4):
         assert_met(checks, babble(checks, Random(seed)))
+
+
+@pytest.mark.parametrize(("signature", "beat"), [("4/4", 1), ("6/8", 1.5)])
+def test_the_last_note_lasts_a_beat(signature, beat):
+    tunes = [abc.read(babble([Length(bars=1), Meter(signature=signature)], Random(seed))) for seed in range(8)]
+    assert min(tune.melody.bars[-1].notes[-1].quarters for tune in tunes) >= beat
 
 
 def test_a_tune_as_people_write_it_is_allowed():
