@@ -13,7 +13,7 @@ from pydantic import ValidationError
 
 from mira.bench.mura.conditions import digest, templates_in
 from mira.bench.mura.dispatch import Crew
-from mira.bench.mura.evaluators import evaluator_of, text_judge_of
+from mira.bench.mura.evaluators import evaluator_of, in_own_terms, text_judge_of
 from mira.core.errors import BackendUnavailable, ConfigError, MiraError
 from mira.core.record import Record
 from mira.core.rubric import Item
@@ -74,6 +74,7 @@ def evaluate(spec: str, targets: Mapping[Key, Target], out: Path, crew: Crew) ->
         yield key, evaluation
 
 
+@in_own_terms()
 def judge(spec: str, target: Target) -> Evaluation:
     """The job that a worker does."""
     if spec not in _loaded:

@@ -1,10 +1,12 @@
 """Evaluators by name: `[PROCEDURE:]NAME[=MODEL or URL]`, or several joined by commas."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from mira.bench.mura.procedures import CaptionThenJudge, Cosine, DirectRating, Measuring
-from mira.core.errors import ConfigError
+from mira.core.errors import ConfigError, MiraError
 from mira.core.settings import Settings
 from mira.core.verifier import Verifier
 from mira.engine.readiness import prepare
@@ -19,6 +21,12 @@ from mira.verifiers.panel import Panel
 DEFAULT = ",".join(MEASURING)
 
 _PART = re.compile(r"(?:(rating|caption|cosine):)?([\w.-]+)(?:=(.+))?")
+_OWN_TERMS = {
+    "MIRA_LISTENER_URL": "the address in --evaluator",
+    "MIRA_LISTENER_MODEL": "the model in --evaluator",
+    "MIRA_LISTENER_API_KEY": "MIRA_EVALUATOR_API_KEY",
+    "--listener": "--evaluator",
+}
 
 
 @dataclass(frozen=True)
@@ -28,6 +36,17 @@ class _Part:
     source: str | None
 
 
+@contextmanager
+def in_own_terms() -> Iterator[None]:
+    """A listener's errors name the settings of the search's listener, which would not mend an evaluator."""
+    try:
+        yield
+    except MiraError as error:
+        error.args = (re.sub("|".join(_OWN_TERMS), lambda term: _OWN_TERMS[term[0]], str(error)),)
+        raise
+
+
+@in_own_terms()
 def evaluator_of(spec: str) -> Panel:
     """A checked panel, with nothing loaded. Measurements go first, and listeners get the items that are left."""
     parts = [_parse(text.strip()) for text in spec.split(",")]

@@ -23,7 +23,7 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>|&!~$#]")
 def markdown(report: Report, runs: Path, plot: str | None) -> str:
     sections = [
         "# MuRA-Bench",
-        f"{report.requests} requests with {report.items:,} gold items, seed {report.seed}, data "
+        f"Requests: {report.requests}. Gold items: {report.items:,}. Seed: {report.seed}. Data: "
         f"`{report.data_sha256[:12]}`. Scores are times 100, with 95% bootstrap intervals over requests.",
         *(f"**Note.** {escape(note)}" for note in report.notes),
         *_measured(report, plot),

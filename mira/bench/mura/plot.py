@@ -33,8 +33,16 @@ def plot(report: Report, target: Path) -> None:
             ncols=3,
             frameon=False,
         )
-        figure.suptitle(f"MuRA-Bench: {report.requests} requests, with 95% intervals")
+        figure.suptitle(_title(report), wrap=True)
         figure.savefig(target, dpi=110)
+
+
+def _title(report: Report) -> str:
+    """A plot travels without its report, so it says what made and judged the tracks."""
+    backends = {f"backend {arm.method.backend}" for arm in report.arms if arm.method.backend}
+    evaluators = {f"evaluator {arm.method.evaluator or arm.method.source}" for arm in report.arms}
+    parts = "; ".join([*sorted(backends), *sorted(evaluators)])
+    return f"MuRA-Bench, with 95% intervals over requests (n = {report.requests})\n{parts}"
 
 
 def _draw(panel: "Axes", arms: Sequence[Mapping[str, Interval]], label: str) -> None:

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from mira import Item
-from mira.bench.mura.evaluation import Evaluation
+from mira.bench.mura.evaluation import Evaluation, Target, judge
 from mira.bench.mura.evaluators import evaluator_of
 from mira.bench.mura.procedures import rating_in
 from mira.core.errors import ConfigError
@@ -93,6 +93,15 @@ def test_nothing_of_the_searchs_listener_carries_over(monkeypatch, deaf_url):
 def test_an_evaluator_that_cannot_work_is_refused(spec, said):
     with pytest.raises(ConfigError, match=said):
         evaluator_of(spec)
+
+
+def test_a_fault_names_the_evaluators_settings_and_not_the_listeners(monkeypatch, deaf_url):
+    monkeypatch.setattr("time.sleep", lambda seconds: None)
+    with pytest.raises(ConfigError, match="correct the address in --evaluator"):
+        judge(f"server={deaf_url}", Target({}, []))
+    monkeypatch.setenv("MIRA_EVALUATOR_API_KEY", "two words")
+    with pytest.raises(ConfigError, match=r"^MIRA_EVALUATOR_API_KEY holds a space"):
+        evaluator_of(f"server={deaf_url}")
 
 
 def test_an_evaluation_of_format_1_is_still_read():
