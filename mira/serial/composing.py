@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from os import PathLike
 
 from mira.agent import Agent
-from mira.core.errors import Contradiction, InputError
+from mira.core.errors import InputError
 from mira.core.settings import Settings
 from mira.engine.run import OnEvent
 from mira.runs.result import Result
-from mira.serial.reading import serial_wishes
-from mira.serial.rows import NAMES, parse_row
+from mira.serial.rows import parse_row, spell
 from mira.serial.statement import Source
 from mira.serial.trace import Trace
 
@@ -52,10 +51,7 @@ def compose(
     if not brief.strip():
         raise InputError('The brief is empty. Describe the piece, as in "a 16-bar three-voice canon".')
     if row is not None:
-        notes = parse_row(row)
-        if serial_wishes(brief).get("row", notes) != notes:
-            raise Contradiction("The brief names one row, and another was given beside it. Keep one.")
-        brief = f"{brief.strip()}\nRow: {' '.join(NAMES[note] for note in notes)}"
+        brief = f"{brief.strip()}\nRow: {spell(parse_row(row))}"
     if use_model is None:
         use_model = bool(Settings.load().planner_model)
     agent = Agent("serial-llm" if use_model else "serial", planner="serial", verifiers=VERIFIERS, budget=budget)

@@ -127,9 +127,7 @@ class Gate:
             if gap > MAX_SILENCE + TOLERANCE
         ]
         longest = max(gaps)[0]
-        return _finding(
-            faults, f"the longest lasts {longest:g} of a quarter note" if longest else "a voice always sounds"
-        )
+        return _finding(faults, f"the longest is {longest:g} in quarter notes" if longest else "a voice always sounds")
 
     def crossing(self) -> Finding:
         together: dict[tuple[int, int], float] = defaultdict(float)

@@ -9,7 +9,7 @@ from typing import Any
 
 from mira.core.verdict import Verdict
 from mira.serial.degeneracy import MAX_DEGENERACY, Degeneracy, homorhythm
-from mira.serial.rows import NAMES, TRIADS
+from mira.serial.rows import TRIADS, spell
 from mira.serial.trace import Trace, TracedNote
 
 Line = Sequence[TracedNote]
@@ -38,7 +38,7 @@ def _voices(trace: Trace, asked: int) -> Verdict:
 
 
 def _row(trace: Trace, asked: tuple[int, ...]) -> Verdict:
-    return Verdict.measured(trace.row == asked, "the row is " + " ".join(NAMES[note % 12] for note in trace.row))
+    return Verdict.measured(trace.row == asked, f"the row is {spell(trace.row)}")
 
 
 def _counterpoint(trace: Trace, _: bool) -> Verdict:

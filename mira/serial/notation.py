@@ -99,6 +99,8 @@ def _spelled(line: Sequence[int]) -> list[Pitch]:
         neighbours = [*spelled[-1:], *ahead, Pitch("D")]  # D lies midway between the sharps and the flats.
         names = (Tonality().spell(midi - 1), Tonality().spell(midi + 1))
         options = [Pitch(white.letter, alter, white.octave) for white, alter in zip(names, (1, -1), strict=True)]
+        # A natural on the same line would look like a repeated note once a bar line came between them.
+        options = [pitch for pitch in options if all(pitch.letter != each.letter for each in ahead)]
         spelled.append(
             min(options, key=lambda pitch: sum(max(5, abs(_fifths(pitch) - _fifths(n))) for n in neighbours))
         )

@@ -32,6 +32,8 @@ _DELAY = (
     rf"\b(?:(?:after|distance of|delay of|delayed by) (an?|{NUMBER})[- ](bar|measure|beat)s?\b"
     rf"|(an?|{NUMBER})[- ](bar|measure|beat)s? (?:later|apart|behind|after|delay)\b)"
 )
+_ONE_A_PIECE = {"row": "row", "segments": "size of segment", "interval": "interval for the answers"}
+_ENSEMBLE = rf"\b(?:(string)|(?:wood)?wind)(?= (?:{'|'.join(_PARTIES)})\b)"
 _NEGATED = (
     r"\b(?:no|not|never|without|avoid(?:ing)?|drop|non|instead of|rather than)[- ](?:(?:an?|any|the|use|in) ){0,2}"
 )
@@ -63,8 +65,12 @@ def serial_wishes(text: str) -> dict[str, Any]:
         if found := list(pattern(source).finditer(text)):
             fields[name] = not all(preceded(match, _NEGATED) for match in found)
     for name, (source, value) in _VALUES.items():
-        if (match := pattern(source).search(text)) and not preceded(match, _NEGATED):
-            fields[name] = value([group.casefold() for group in match.groups() if group])
+        matches = [match for match in pattern(source).finditer(text) if not preceded(match, _NEGATED)]
+        values = [value([group.casefold() for group in match.groups() if group]) for match in matches]
+        if name in _ONE_A_PIECE and len(set(values)) > 1:
+            raise Contradiction(f"The brief has more than one {_ONE_A_PIECE[name]}. Keep one.")
+        if values:
+            fields[name] = values[0]
     if voices := _voices(text):
         fields["voices"] = voices
     return fields
@@ -106,7 +112,8 @@ def _voices(text: str) -> int | None:
     for match in pattern(counted).finditer(text):
         count = _count(match[1].casefold())
         # "One voice leads" speaks of one among several.
-        if count != 1 or "-" in match[0] or "single" in match[0].casefold() or preceded(match, r"(?:^|\b(?:for|in) )"):
+        alone = preceded(match, r"(?:^|\b(?:for|in) )") and not pattern(r"\b(?:an)?others?\b").search(text)
+        if count != 1 or "-" in match[0] or "single" in match[0].casefold() or alone:
             counts.append(count)
     if counts and max(counts) < 1:
         raise InputError(f"The brief asks for no voices. Ask for 1 to {MAX_VOICES}.")
@@ -118,6 +125,7 @@ def _read(text: str) -> dict[str, Any]:
     fields = serial_wishes(text)
     # A row looks like a key or a meter, and "two bars later" like a length.
     rest = pattern(_DELAY).sub("later", pattern(_ROW).sub("row", text))
+    rest = pattern(_ENSEMBLE).sub(lambda family: "strings" if family[1] else "woodwinds", rest)
     checks: list[Check] = []
     unread = []
     wanted = set()

@@ -102,7 +102,7 @@ class Rhythms:
                 )
                 weight *= 0.25 if start % bar + figure[0] > bar else 1
                 weight *= 0.02 if closes and len(figure) > 1 else 1
-                weight *= 0.02 if closes and final and figure[-1] < _FINAL else 1
+                weight *= 1e-4 if closes and final and figure[-1] < _FINAL else 1
                 weight *= 0.1 if min(figure) < pace / 4 else 1  # A slow voice does not break into sixteenths.
                 found.append((figure, to, weight + 1e-9))
         return found

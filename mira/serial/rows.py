@@ -45,6 +45,10 @@ def parse_row(row: str | Sequence[int | str]) -> Row:
     return tuple(classes)
 
 
+def spell(row: Row) -> str:
+    return " ".join(NAMES[note % 12] for note in row)
+
+
 def _numbered(words: Sequence[str]) -> list[int]:
     if stray := [word for word in words if word not in _NUMBERS]:
         raise InputError(f"The row has {stray[0][:20]!r}. Pitch classes go from 0, which is C, to 11.")

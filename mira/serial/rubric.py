@@ -6,7 +6,7 @@ from typing import Any
 from mira.core.checks import Instrument, Length
 from mira.core.rubric import Item, ItemType
 from mira.serial.reading import serial_wishes
-from mira.serial.rows import NAMES
+from mira.serial.rows import spell
 from mira.serial.spec import INTERVALS, SEGMENTS, Spec
 
 RULES = {
@@ -26,7 +26,7 @@ TEXTURE = "no degenerate texture"
 _INTERVAL_NAMES = {steps: name for name, steps in INTERVALS.items()}
 _WORDINGS: Mapping[str, tuple[ItemType, Callable[[Any], str]]] = {
     "voices": ("structure", lambda count: f"{count} voices" if count != 1 else "a single voice"),
-    "row": ("harmony", lambda row: "on the row " + " ".join(NAMES[note] for note in row)),
+    "row": ("harmony", lambda row: f"on the row {spell(row)}"),
     "counterpoint": ("structure", lambda _: "independent counterpoint"),
     "imitation": ("structure", lambda _: "strict imitation"),
     "inversion": ("structure", lambda _: "answers in inversion"),

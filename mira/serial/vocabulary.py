@@ -10,7 +10,7 @@ FLAGS: Mapping[str, str] = {
     "counterpoint": r"\b(?:counterpoint|contrapuntal\w*|polyphon\w+|independen\w+|stagger\w+|invention)\b",
     "imitation": r"\b(?:canon(?:s|ic\w*)?|imitat\w+|answer(?:s|ed|ing)?|echo(?:es|ed|ing)?|stretto)\b",
     "inversion": r"\b(?:(?:in|by) (?:inversion|contrary motion)"
-    r"|(?:inverted|mirror|inversion)(?= (?:canon|answer|imit)))",
+    r"|(?:inverted|mirror|inversion)(?= (?:canon|answer|imit))|answers? (?:is |are )?(?:inverted|upside down))",
     "augmentation": r"\b(?:augmentation|mensuration|prolation)\b",
     "roles": (
         r"\b(?:rhythmic(?:ally)? (?:roles?|layer\w*|division|contrast\w*|strata)|cantus firmus"
@@ -50,15 +50,15 @@ PLAIN_WORDS = frozenset(
     apart are around as at atonal avoid avoiding bar bass be beat before begin below between both bottom but by can
     carries carry clash clashes class clear collision combine combining compose composition create different do
     dodecaphonic doubling drop during each enter entering entries entry etude every exercise fast faster few first
-    follow for form four from generate give has have high higher hint i implication in instead into is it its keep labor
-    labour last later layer lead leading let light like line little long longer low lower main make me medium melody
-    middle miniature mix mixing more motif motivic move moving music must need never no not note now octave of on once
-    one or order other over own part passage phrase phrasing piece pitch play played please quick quicker range rather
-    recede register related rhythm row s same second serial series several share short should single slightly slow
-    slower slowly so sound sounding span spanning speed spread state statement stay staying strict study take technique
-    than that the their them then there they third this three through time to together tonal tone top triad twelve two
-    under unfold up upper use using value voice voiced want where which while whose with without would write writing
-    written
+    follow for form four from generate give grouped has have high higher hint i implication in instead into is it its
+    keep labor labour last later layer lead leading let light like line little long longer low lower main make me medium
+    melody middle miniature mix mixing more motif motivic move moving music must need never no not note now octave of on
+    once one or order other over own part passage phrase phrased phrasing piece pitch play played please quick quicker
+    range rather recede register related rhythm row s same second segmented serial series several share short should
+    single slightly slow slower slowly so sound sounding span spanning speed spread state statement stay staying strict
+    study take technique than that the their them then there they third this three through time to together tonal tone
+    top triad twelve two under unfold up upper use using value voice voiced want where which while whose with without
+    would write writing written
     """.split()  # noqa: SIM905 - a paragraph is easier to keep in order than a list
 )
 """Words that add no wish of their own to a twelve-tone brief."""

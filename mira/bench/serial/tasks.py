@@ -6,7 +6,7 @@ from typing import NamedTuple
 from zlib import crc32
 
 from mira.core.errors import InputError
-from mira.serial.rows import NAMES, Row, draw_row
+from mira.serial.rows import Row, draw_row, spell
 
 _BY_LENGTH = {
     "counterpoint": "Let the voices enter one after the other, and keep them independent in rhythm.",
@@ -57,7 +57,7 @@ class Task(NamedTuple):
             rules,
             *([PRESSURES[pressure]] if pressure else []),
         ]
-        return f"{' '.join(sentences)}\nRow: {' '.join(NAMES[note] for note in self.row)}"
+        return f"{' '.join(sentences)}\nRow: {spell(self.row)}"
 
 
 TASKS = (
