@@ -49,7 +49,12 @@ def _show_tune(report: "FileReport") -> None:
     if report.repair is None:
         show_verdicts(report.rubric, {"Verdict": report.verdicts})
         return
-    show_verdicts(report.rubric, {"As given": report.verdicts, "Repaired": report.repair.verdicts})
+    mended = {
+        name: verdict.model_copy(update={"evidence": f"was: {report.verdicts[name].evidence}"})
+        for name, verdict in report.repair.verdicts.items()
+        if verdict.passed and report.verdicts[name].passed is False
+    }
+    show_verdicts(report.rubric, {"As given": report.verdicts, "Repaired": report.repair.verdicts | mended})
     out.print(f"\nRepair {_tally(report.repair)}:")
     for change in report.repair.changes:
         out.print(plain(f"  {change}"))

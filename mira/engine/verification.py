@@ -74,6 +74,7 @@ def verify_file(path: Path, rubric: Rubric, panel: Panel, *, repair: bool, out: 
             verdicts = panel.judge({kind: path}, rubric.items)
             repaired, text = judge.repaired(read_score(path, kind)) if judge.wants_repair(verdicts) else (None, "")
             report = FileReport(rubric=rubric, verdicts=verdicts, repair=repaired)
+            text = book[0].heading(text) if book and text else text
     return report.model_copy(update={"repaired_file": _save(text, out or _free_name(path))}) if text else report
 
 
@@ -96,7 +97,7 @@ class _Judge:
             except InputError as fault:
                 error = str(fault)
         report = TuneReport(number=entry.number, title=entry.title, verdicts=verdicts, error=error, repair=repaired)
-        return report, text.replace("X:1", f"X:{entry.number}", 1) or entry.text
+        return report, entry.heading(text) if text else entry.text
 
     def wants_repair(self, verdicts: dict[str, Verdict]) -> bool:
         return self.repairs and _any_fails(verdicts)

@@ -1,7 +1,8 @@
 """The scores in a file of any kind that mira reads."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import takewhile
 from pathlib import Path
 
 from mira.core.files import read_text
@@ -18,6 +19,9 @@ SCORE_KINDS = {
 }
 """By suffix, with the most exact kind first."""
 
+_CREDITS = frozenset("ABCDFGHNORSTZ")
+"""The fields that tell of a tune and do not affect its notes."""
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -28,8 +32,16 @@ class Entry:
     title: str
     text: str
     """The tune as it was typed, with the book's header fields added so that it stands alone."""
+    credits: tuple[str, ...]
+    """The header's lines for titles, composer, source and the like."""
     score: Score | None = None
     error: AbcError | None = None
+
+    def heading(self, rewritten: str) -> str:
+        """The writer's ABC for an edit of this tune, under the tune's own number and credits."""
+        _, title, music = rewritten.split("\n", 2)
+        has_title = any(line.startswith("T:") for line in self.credits)
+        return "\n".join([f"X:{self.number}", *[title] * (not has_title), *self.credits, music])
 
 
 def read_score(path: Path, kind: str) -> Score:
@@ -59,10 +71,14 @@ def read_book(path: Path) -> Iterator[Entry]:
         after_x = int(tune.lines[0].name == "X")
         lines[after_x:after_x] = [source[line.number - 1] for line in tune.file_header]
         text = "\n".join(lines) + "\n"
+        header = takewhile(lambda line: line.name != "K", tune.lines)
+        entry = Entry(
+            number, title, text, tuple(f"{line.name}:{line.text}" for line in header if line.name in _CREDITS)
+        )
         try:
-            yield Entry(number, title, text, score=read_tune(tune))
+            yield replace(entry, score=read_tune(tune))
         except AbcError as error:
-            yield Entry(number, title, text, error=AbcError(error.problem, error.line, error.column, str(path)))
+            yield replace(entry, error=AbcError(error.problem, error.line, error.column, str(path)))
 
 
 def _field(tune: Tune, name: str) -> str:

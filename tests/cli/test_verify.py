@@ -65,6 +65,18 @@ def test_repair_saves_a_copy_and_overwrites_nothing(mira):
     assert "Saved tune-repaired-2.abc" in mira("verify", "tune.abc", *ASK, "--repair").out
 
 
+@pytest.mark.parametrize("others", ["", "\n" + SOUND], ids=["alone", "in a book"])
+@pytest.mark.parametrize("titles", ["T:Faulty\nT:The Slip\n", ""])
+def test_a_repaired_tune_keeps_its_number_and_credits(mira, others, titles):
+    credits = f"{titles}C:Trad.\nZ:100\\% by ear\n"
+    mira("verify", saved(FAULTY.replace("T:Faulty\n", credits) + others), *ASK, "--repair")
+    assert Path("tune-repaired.abc").read_text().startswith("X:7\n" + "T:\n" * (not titles) + credits + "M:3/4\n")
+
+
+def test_repair_shows_what_was_wrong(mira):
+    assert "was: A5 in bar 2" in mira("verify", saved(FAULTY), *ASK, "--repair").out
+
+
 def test_a_repaired_book_keeps_its_numbers_and_its_other_tunes(mira):
     mira("verify", saved("\n".join([SOUND, FAULTY, BROKEN])), *ASK, "--repair", "--out", "new.abc")
     assert Path("new.abc").read_text().startswith(SOUND)
