@@ -32,6 +32,8 @@ _SEQUENCED = 0.9
 _EXACT, _PLAYED = Fraction(1, 200), Fraction(1, 24)
 _BREATH, _LONGEST_BREATH = Fraction(1, 3), Fraction(1, 2)
 """A gap or an overlap before the next note is articulation, up to this share of the note and this many quarters."""
+_LEGATO = Fraction(1, 10)
+"""The share of a note by which a key may come up late."""
 
 Value = TypeVar("Value")
 
@@ -179,7 +181,7 @@ def _written_end(start: Fraction, release: Fraction, onsets: Sequence[Fraction],
         return exact
     place = bisect_left(onsets, release)
     later = [onset for onset in onsets[max(0, place - 1) : place + 1] if onset > start]
-    plain = [Fraction(math.ceil((release - _PLAYED) * grid), grid) for grid in (1, 2, 4)]
+    plain = [Fraction(math.ceil((release - (release - start) * _LEGATO) * grid), grid) for grid in (1, 2, 4)]
     for end in (*sorted(later, key=lambda onset: abs(onset - release)), *plain):
         if end > start and abs(end - release) < min(_BREATH * (end - start), _LONGEST_BREATH):
             return end
