@@ -33,6 +33,7 @@ def clean_settings(monkeypatch, tmp_path, deaf_url):
     for service in ("ACE_STEP", "MUSICBRAINZ", "WIKIPEDIA"):
         monkeypatch.setenv(f"MIRA_{service}_URL", deaf_url)
     monkeypatch.setenv("MIRA_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("MIRA_TASTES", str(tmp_path / "tastes"))
     monkeypatch.chdir(tmp_path)
 
 
