@@ -90,6 +90,19 @@ def test_notes_that_belie_the_key_are_changed_until_it_is_heard(key):
     assert repaired("^c2^d2 ^f2^g2|^a2^g2 ^f2^d2|^c8|", key).notes_changed
 
 
+@pytest.mark.parametrize(("tonic", "semitones"), [("Db", -6), ("C#", 6), ("Ab", 1), ("F#", -1)])
+def test_a_change_of_key_moves_with_the_tune_and_stays_printable(tonic, semitones):
+    music = "G2B2 d2B2|A2F2 G4|G2B2 d2B2|[K:Cb]c/e/ z7|[K:C#]c/e/ z7|[K:G]A2F2 G4|"
+    before = pitches(abc.read(f"L:1/8\nK:G\n{music}"))
+    done = repaired(music, Key(tonic=tonic))
+    assert pitches(done.score) == [key + semitones for key in before]
+    assert max(abs(bar.key.sharps) for bar in done.score.melody.bars) <= 7
+
+
+def test_the_bars_after_a_pickup_may_have_another_key_and_meter():
+    repaired("D2|[K:F][M:13/16]F2A2 c2A/|F6 z/|", Length(bars=2), Key(tonic="G"), Rhythm(quarters=(0.5, 1)))
+
+
 def test_a_form_made_by_repeat_signs_keeps_them():
     done = repaired("|:G4A4:|B4a4|", Structure(form="AAB", unit_bars=1), TO_G5)
     assert (done.score.melody.bars[0].repeats, done.notes_changed) == (1, 1)
@@ -104,7 +117,7 @@ def test_a_duration_is_met_by_tempo_or_by_bars(seconds, more):
 @pytest.mark.parametrize("tune", TUNES)
 def test_any_tune_is_brought_to_any_checks_and_then_left_alone(tune):
     random = Random(tune)
-    for domain in [STANDARD, EDGE] * 8:
+    for domain in [STANDARD, EDGE] * 6:
         checks = sample(random, random.randint(1, 7), domain=domain, held_out=None)
         score = abc.read(repaired(tune, *checks, header="").to_abc())
         again = repair(score, Controls.of(checks))

@@ -10,7 +10,7 @@ _HEADER = re.compile(r"(?:(?:[A-Za-z]:(?![|:])|%).*\n)*")
 
 
 def salvage(text: str) -> tuple[Score, list[str]]:
-    """The score that is left without the fields and bars that the reader refuses, and a line for each of them.
+    """The score that is left without the fields and bars that the reader refuses, and a line for each edit.
 
     Raises:
         AbcError: the first fault, if no score is left.
@@ -19,7 +19,7 @@ def salvage(text: str) -> tuple[Score, list[str]]:
     first: AbcError | None = None
     while len(cuts) <= _MAX_CUTS:
         try:
-            return read(_with_key(text)), cuts
+            return read(_with_key(text)), cuts + ["added the missing K: field"] * (_with_key(text) != text)
         except AbcError as error:
             first = first or error
             lines = _with_key(text).split("\n")

@@ -25,11 +25,11 @@ class Source(NamedTuple):
 
 def in_meter(score: Score, controls: Controls, edits: list[str]) -> Score:
     """The score under the meter that is asked for, or under one that the allowed note lengths can fill."""
-    own = score.melody.bars[0].meter
+    own = list(dict.fromkeys(bar.meter for bar in score.melody.bars if bar.meter))
     meter = TimeSignature.parse(controls.meter.signature) if controls.meter else None
-    if not meter and own and controls.rhythm and controls.length:
-        fillable = (each for each in (own, *_USUAL_METERS) if rhythm.can_fill(each, controls.rhythm.lengths))
-        meter = found if (found := next(fillable, own)) != own else None
+    if not meter and controls.rhythm and controls.length:
+        fillable = [each for each in (*own, *_USUAL_METERS) if rhythm.can_fill(each, controls.rhythm.lengths)]
+        meter = fillable[0] if fillable and not set(own) <= set(fillable) else None
     if not meter or all(bar.meter == meter for voice in score.voices for bar in voice.bars):
         return score
     edits.append(f"set the meter to {meter}")

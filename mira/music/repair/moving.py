@@ -8,6 +8,7 @@ from mira.music.key_analysis import analyse_key, key_is_heard
 from mira.music.pitch import LETTERS, Pitch, Tonality
 from mira.music.repair.parts import with_each_bar, with_melody
 from mira.music.score import Bar, Note, Score
+from mira.music.signatures import key_of
 
 _CHORD_ROOT = re.compile(r"(?:^\(?|/)([A-G][#b]?)")
 
@@ -18,7 +19,7 @@ def into_key(score: Score, check: Key | None, edits: list[str]) -> Score:
     source = opening or analyse_key(score)
     if check is None or source is None:
         return score
-    target = Tonality(check.tonic or source.tonic, check.mode)
+    target = Tonality(check.tonic, check.mode) if check.tonic else _printable(Tonality(source.tonic, check.mode))
     if opening and opening.scale == target.scale:
         return score
     analysed = analyse_key(score) if target.mode in ("major", "minor") else target
@@ -28,7 +29,7 @@ def into_key(score: Score, check: Key | None, edits: list[str]) -> Score:
     edits.append(f"transposed from {source} to {target}")
     if source.mode != target.mode and any(n.symbol for voice in score.voices for b in voice.bars for n in b.notes):
         edits.append("took out the chord symbols, which the new mode would belie")
-    move = _Move(source, target)
+    move = _Move(source, target, _steps(source, target))
     voices = (each if each.percussion else replace(each, bars=tuple(map(move.bar, each.bars))) for each in score.voices)
     return replace(score, voices=tuple(voices))
 
@@ -54,17 +55,28 @@ def into_range(score: Score, check: Range | None, edits: list[str]) -> Score:
     return with_melody(score, (replace(bar, notes=tuple(map(moved, bar.notes))) for bar in score.melody.bars))
 
 
+def _printable(key: Tonality) -> Tonality:
+    """The same sounds under a signature of at most seven sharps or flats."""
+    return key if abs(key.sharps) <= 7 else key_of((key.sharps + 6) % 12 - 6, key.mode)
+
+
+def _steps(source: Tonality, target: Tonality) -> int:
+    """The letters from one tonic to the other, by the nearer way."""
+    return (LETTERS.index(target.tonic[0]) - LETTERS.index(source.tonic[0]) + 3) % 7 - 3
+
+
 @dataclass(frozen=True)
 class _Move:
-    """From one key to another, by the nearer way. An accidental stays as far from its key signature as it was."""
+    """From one key to another. An accidental stays as far from its key signature as it was."""
 
     source: Tonality
     target: Tonality
+    steps: int
 
     def bar(self, bar: Bar) -> Bar:
         if bar.key and bar.key != self.source:
             key = Tonality(self._pitch(Pitch.parse(bar.key.tonic)).name, bar.key.mode)
-            return _Move(bar.key, key).bar(bar)
+            return _Move(bar.key, _printable(key), self.steps + _steps(key, _printable(key))).bar(bar)
         return replace(bar, key=self.target, notes=tuple(map(self._note, bar.notes)))
 
     def _note(self, note: Note) -> Note:
@@ -80,7 +92,6 @@ class _Move:
         return match[0].removesuffix(match[1]) + self._pitch(Pitch.parse(match[1])).name
 
     def _pitch(self, pitch: Pitch) -> Pitch:
-        steps = (LETTERS.index(self.target.tonic[0]) - LETTERS.index(self.source.tonic[0]) + 3) % 7 - 3
-        octaves, place = divmod(LETTERS.index(pitch.letter) + steps, 7)
+        octaves, place = divmod(LETTERS.index(pitch.letter) + self.steps, 7)
         alter = self.target.signature[LETTERS[place]] + pitch.alter - self.source.signature[pitch.letter]
         return Pitch(LETTERS[place], alter, pitch.octave + octaves)

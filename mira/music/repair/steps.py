@@ -45,7 +45,8 @@ def _repair(given: Score, controls: Controls) -> Repair:
     original = layout.barred(score, controls, wanted, edits)
     moved = moving.into_range(moving.into_key(original, controls.key, edits), controls.range, edits)
     sources = layout.choose_bars(moved, wanted, edits)
-    score = layout.arranged(moved, sources)
+    # A pickup that was taken out may have been in a key of its own.
+    score = moving.into_key(layout.arranged(moved, sources), controls.key, edits)
 
     for _ in range(_ROUNDS):
         before = score = rhythm.fitted(score, controls)

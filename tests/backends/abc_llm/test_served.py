@@ -101,6 +101,12 @@ def test_repair_keeps_what_can_be_read(reply, cut, tmp_path):
     assert f"% left out {cut!r}" in text
 
 
+def test_repair_adds_a_missing_key_line(tmp_path):
+    with ChatServer("X:1\nM:4/4\nG8|d8|]") as server:
+        text, _ = take(server, tmp_path, grammar=False)
+    assert "\nK:none\n" in text
+
+
 @pytest.mark.parametrize(
     ("reply", "error", "message"),
     [
