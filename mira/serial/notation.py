@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from operator import itemgetter
 from statistics import median
 
 from mira.music.pitch import Pitch, Tonality
@@ -11,6 +12,8 @@ from mira.serial.grid import QUARTER, Grid
 from mira.serial.trace import Trace, TracedNote
 
 _WHITE_KEYS = frozenset(Tonality().scale)
+_MIDWAY = Pitch("D")
+"""Between the sharps and the flats."""
 _COUNTS = {2: "two", 3: "three", 4: "four"}
 _PANS = {1: (64,), 2: (44, 84), 3: (36, 64, 92), 4: (30, 52, 76, 98)}
 _ARCH = ("p", "mp", "mf", "f")
@@ -89,22 +92,27 @@ def _pieces(grid: Grid, start: int, end: int, *, sounding: bool) -> Iterator[tup
 
 
 def _spelled(line: Sequence[int]) -> list[Pitch]:
-    """Give each black key the name that makes the plainer intervals with its neighbours."""
-    spelled: list[Pitch] = []
-    for place, midi in enumerate(line):
-        if midi % 12 in _WHITE_KEYS:
-            spelled.append(Tonality().spell(midi))
-            continue
-        ahead = [Tonality().spell(each) for each in line[place + 1 : place + 2] if each % 12 in _WHITE_KEYS]
-        neighbours = [*spelled[-1:], *ahead, Pitch("D")]  # D lies midway between the sharps and the flats.
-        names = (Tonality().spell(midi - 1), Tonality().spell(midi + 1))
-        options = [Pitch(white.letter, alter, white.octave) for white, alter in zip(names, (1, -1), strict=True)]
-        # A natural on the same line would look like a repeated note once a bar line came between them.
-        options = [pitch for pitch in options if all(pitch.letter != each.letter for each in ahead)]
-        spelled.append(
-            min(options, key=lambda pitch: sum(max(5, abs(_fifths(pitch) - _fifths(n))) for n in neighbours))
-        )
-    return spelled
+    """Name the black keys so that the whole line has the plainest intervals."""
+    paths = [(0, [_MIDWAY])]
+    for midi in line:
+        paths = [
+            min(((cost + _strain(path[-1], pitch), [*path, pitch]) for cost, path in paths), key=itemgetter(0))
+            for pitch in _names(midi)
+        ]
+    return min(paths, key=itemgetter(0))[1][1:]
+
+
+def _names(midi: int) -> list[Pitch]:
+    if midi % 12 in _WHITE_KEYS:
+        return [Tonality().spell(midi)]
+    whites = {alter: Tonality().spell(midi - alter) for alter in (1, -1)}
+    return [Pitch(white.letter, alter, white.octave) for alter, white in whites.items()]
+
+
+def _strain(before: Pitch, pitch: Pitch) -> int:
+    """A natural after its own sharp or flat is worst: past a bar line it has no sign, and looks like a repeat."""
+    cancels = before.letter == pitch.letter and bool(before.alter) and not pitch.alter
+    return 100 * cancels + sum(max(5, abs(_fifths(pitch) - _fifths(other))) for other in (before, _MIDWAY))
 
 
 def _fifths(pitch: Pitch) -> int:
