@@ -18,8 +18,8 @@ def ask(session: Session) -> None:
     while True:
         with err.status("Making pieces"):
             pieces = session.round()
-        files = {letter: session.recording(piece) for letter, piece in lettered(pieces).items()}
-        out.print(f"\nRound {len(session.store.read().history.rankings) + 1}", style="bold")
+            files = {letter: session.recording(piece) for letter, piece in lettered(pieces).items()}
+        out.print(f"\nRound {session.store.summary().rankings + 1}", style="bold")
         for letter, path in files.items():
             out.print(plain(f"  {letter}  {path}"), soft_wrap=True)
         if not _answered(session, pieces, files):

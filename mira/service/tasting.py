@@ -72,7 +72,8 @@ def _routes(session: Session) -> APIRouter:
 
     @router.get("/pieces/{piece}")
     def get_piece(piece: int) -> FileResponse:
-        return FileResponse(session.recording(piece), media_type="audio/mpeg")
+        with turn:
+            return FileResponse(session.recording(piece), media_type="audio/flac")
 
     @router.get("/features")
     async def list_features() -> list[Feature]:

@@ -25,14 +25,14 @@ class Piece(Record):
     prompt: str | None = None
     """It has the one of these three that it was made from."""
     file: str | None = None
-    """Its recording, in the profile's folder."""
+    """Its notes or its recording, in the profile's folder."""
 
 
 class Round(Record):
     order: tuple[tuple[int, ...], ...]
     """Pieces by their number, from the best group to the worst. Those of one group are tied."""
     skipped: bool = False
-    """The listener passed, and `order` has one group."""
+    """The listener passed, and `order` has one group. With no group, a piece could not be made."""
     favourite: str | None = None
     """The run in which the listener chose one take over the others, if that is where this ranking came from."""
 

@@ -62,6 +62,8 @@ class Profile(BaseModel):
         named = [*self.pending, *(piece for each in self.rounds for group in each.order for piece in group)]
         if strays := [piece for piece in [*named, *[self.start] * bool(named)] if not 0 <= piece < len(self.pieces)]:
             raise ValueError(f"there is no piece {strays[0]}")
+        if any(not each.skipped and not (each.order and all(each.order)) for each in self.rounds):
+            raise ValueError("a ranking has an empty place")
         for term in self.model:
             check_correction(term.feature, term.ideal)
         return self
@@ -180,7 +182,7 @@ class Store:
         with self.editing() as profile:
             profile.corrections.pop(name, None)
             if wish is not None:
-                profile.corrections[name] = wish
+                profile.corrections[name] = wish if isinstance(wish, str) else float(wish)
             profile.refit()
         return profile
 

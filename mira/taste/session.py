@@ -12,9 +12,10 @@ from zlib import crc32
 from filelock import FileLock, Timeout
 
 from mira.backends import BACKENDS
-from mira.core.errors import InputError, RunInUse
+from mira.core.errors import GenerationFailed, InputError, RunInUse
 from mira.core.settings import Settings
 from mira.engine.readiness import prepare
+from mira.llm.errors import UnusableReply
 from mira.music import audio, synth
 from mira.runs.storage import staged, writing
 from mira.taste.features import of_notes
@@ -26,6 +27,7 @@ from mira.taste.methods.sources import Sketches, Source
 from mira.taste.notation import to_abc
 from mira.taste.notes import Notes
 from mira.taste.profile import Profile, Store
+from mira.taste.sketch import sketch
 
 SKETCHES = Sketches.name
 MAX_START_SECONDS = 600
@@ -43,6 +45,7 @@ class Session:
     source: Source
     start: Notes | None
     soundfont: Path | None
+    scratch: Path
 
     @classmethod
     @contextmanager
@@ -74,18 +77,22 @@ class Session:
             with _alone(store):
                 with store.editing() as profile:
                     profile.method, profile.backend = method, backend if prompted else None
-                yield cls(store, chosen, prompted or Sketches(), first, settings.soundfont)
+                yield cls(store, chosen, prompted or Sketches(), first, settings.soundfont, Path(scratch))
 
     def round(self) -> list[int]:
-        """The open round's pieces, made now if need be, and shuffled so that no place gives the reference away."""
-        if not self.store.read().pending:
-            self._open_round()
-        profile = self.store.read()
-        if (made := len(profile.pending) - 1) < PIECES_PER_ROUND:
-            for offer in self.method.offers(profile.history, made):
-                with self.store.editing() as profile:
-                    profile.pending.append(self._keep(profile, offer))
-        return Random(profile.pending[-1]).sample(profile.pending, len(profile.pending))
+        """The open round's pieces, made now if need be, and shuffled so that no place gives the reference away.
+
+        Raises:
+            MiraError: a piece could not be made. Those before it are kept, and the next call tries another.
+        """
+        try:
+            pending = self._fill_round()
+        except (GenerationFailed, UnusableReply):
+            with self.store.editing() as profile:
+                # Pieces are drawn by the number of rounds, and the same one would fail again.
+                profile.rounds.append(Round(order=(), skipped=True))
+            raise
+        return Random(pending[-1]).sample(pending, len(pending))
 
     def answer(self, order: Sequence[Sequence[int]], *, skip: bool = False) -> Profile:
         """Rank the open round's pieces, in tied groups from best to worst, or skip them.
@@ -104,12 +111,31 @@ class Session:
             profile.refit()
         return profile
 
-    def recording(self, piece: int) -> Path:
+    def recording(self, number: int) -> Path:
+        """A FLAC file. That of a piece which is kept as notes lasts as long as the session."""
         pieces = self.store.read().pieces
-        name = pieces[piece].file if 0 <= piece < len(pieces) else None
-        if not name or not (path := self.store.folder / "pieces" / Path(name).name).is_file():
-            raise InputError(f"The recording of piece {piece} is missing from {self.store.folder}.")
-        return path
+        if not 0 <= number < len(pieces):
+            raise InputError(f"There is no piece {number}.")
+        piece, played = pieces[number], self.scratch / f"{number}.flac"
+        kept = self.store.folder / "pieces" / Path(piece.file or "").name
+        if not kept.is_file() and not piece.recipe:
+            raise InputError(f"Piece {number} is missing from {kept.parent}.")
+        if kept.suffix == played.suffix:
+            return kept
+        if not played.exists():
+            with staged(played) as draft:
+                audio.write(self._play(sketch(piece.recipe) if piece.recipe else Notes.read(kept)), draft)
+        return played
+
+    def _fill_round(self) -> list[int]:
+        if not self.store.read().pending:
+            self._open_round()
+        profile = self.store.read()
+        if (made := len(profile.pending) - 1) < PIECES_PER_ROUND:
+            for offer in self.method.offers(profile.history, made):
+                with self.store.editing() as profile:
+                    profile.pending.append(self._keep(profile, offer))
+        return profile.pending
 
     def _open_round(self) -> None:
         history = self.store.read().history
@@ -129,21 +155,18 @@ class Session:
 
     def _keep(self, profile: Profile, offer: Offer) -> int:
         number = len(profile.pieces)
-        target = self.store.folder / "pieces" / f"{number}.mp3"
+        target = self.store.folder / "pieces" / f"{number}.{'mid' if offer.notes else 'flac'}"
         target.parent.mkdir(exist_ok=True)
-        if offer.notes:
-            target.with_suffix(".mid").write_bytes(offer.notes.to_midi())
         with staged(target) as draft:
-            audio.write(self._sound(offer), draft)
+            if offer.notes:
+                draft.write_bytes(offer.notes.to_midi())
+            elif offer.audio:
+                audio.write(audio.read(offer.audio), draft)
         features = {name: float(f"{value:.5g}") for name, value in offer.piece.features.items()}
         profile.pieces.append(offer.piece.model_copy(update={"file": target.name, "features": features}))
         return number
 
-    def _sound(self, offer: Offer) -> audio.Clip:
-        if offer.audio:
-            return audio.read(offer.audio)
-        assert offer.notes is not None
-        notes = offer.notes
+    def _play(self, notes: Notes) -> audio.Clip:
         clip = synth.render(notes.to_midi(), seconds=notes.seconds, tail_s=_RING_OUT_S, soundfont=self.soundfont)
         # Instruments differ in level, which is evened out. Soft playing must still sound soft.
         return audio.Clip(audio.normalise(clip, None).frames * (int(notes.velocity.max()) / 127), clip.rate)

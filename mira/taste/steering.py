@@ -55,9 +55,7 @@ class _Steering:
         return self._with_taste(self.planner.plan(brief, backend), brief, backend)
 
     def amend(self, brief: Brief, plan: Plan, note: str, backend: BackendInfo) -> Plan:
-        prompt = plan.draft.prompt
-        for term in strongest(self.taste.terms):  # The note may overrule a liking.
-            prompt = re.sub(rf"[.,;] {re.escape(phrase(term))}(?=[.,;]|$)", "", prompt, flags=re.IGNORECASE)
+        prompt = _without_likings(plan) or brief.request  # The note may overrule a liking.
         plain = plan.model_copy(update={"rubric": _without_taste(plan.rubric), "draft": Draft(prompt=prompt)})
         return self._with_taste(self.planner.amend(brief, plain, note, backend), brief, backend)
 
@@ -111,6 +109,14 @@ def _hinted(draft: Draft, hints: _Hints, backend: BackendInfo) -> Draft:
     controls = Controls.of([*draft.controls.checks, *Controls.of(hints.checks, backend.controls).checks])
     prompt = extend(draft.prompt, map(phrase, hints.judged), backend)
     return draft.model_copy(update={"prompt": prompt, "controls": controls})
+
+
+def _without_likings(plan: Plan) -> str:
+    """The prompt, less each clause that names a liking. A revision may have reworded the rest of the clause."""
+    prompt = plan.draft.prompt
+    for liking in (each for item in plan.rubric.items if item.id == TASTE_ITEM for each in item.text.split(SEPARATOR)):
+        prompt = re.sub(rf"[.,;]?[^.,;]*\b{re.escape(liking)}(?!\w)[^.,;]*", "", prompt, flags=re.IGNORECASE)
+    return prompt.strip(" .,;")
 
 
 def _without_taste(rubric: Rubric) -> Rubric:

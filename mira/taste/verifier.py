@@ -9,6 +9,8 @@ import numpy as np
 from mira.core.rubric import Item
 from mira.core.taste import TASTE_ITEM, Taste, Term
 from mira.core.verdict import Verdict
+from mira.music import abc
+from mira.music.key_analysis import key_is_heard
 from mira.taste import model
 from mira.taste.description import phrase, strongest
 from mira.taste.features import FEATURES, MEASURABLE, of_files, places
@@ -31,7 +33,7 @@ class TasteVerifier:
         """Only the aspects that the item names count, since the request has settled the rest."""
         named = items[0].text.split(SEPARATOR)
         aspects = {FEATURES[term.feature].aspect for term in self.taste.terms if phrase(term) in named}
-        found = of_files(files)
+        found = of_files(files) | _mode(files)
         terms = [
             term for term in self.taste.terms if FEATURES[term.feature].aspect in aspects and term.feature in found
         ]
@@ -39,6 +41,17 @@ class TasteVerifier:
             return {TASTE_ITEM: Verdict.unchecked("what this listener likes cannot be measured in this take")}
         findings = (f"{phrase(term)}: {'yes' if _fit([term], found) >= 0.6 else 'no'}" for term in strongest(terms))
         return {TASTE_ITEM: Verdict.estimated(_fit(terms, found), f"for {self.taste.name}, {'; '.join(findings)}")}
+
+
+def _mode(files: Mapping[str, Path]) -> dict[str, float]:
+    """A written key that the notes bear out. Counting notes alone takes a minor tune full of dominants for major."""
+    if "abc" not in files:
+        return {}
+    score = abc.read_file(files["abc"])
+    key = score.melody.bars[0].key if score.melody.bars else None
+    if key is None or key.mode not in ("major", "minor") or not key_is_heard(score, key):
+        return {}
+    return {"major": FEATURES["major"].span[key.mode == "major"]}
 
 
 def _fit(terms: Sequence[Term], found: Mapping[str, float]) -> float:
