@@ -36,10 +36,13 @@ class Scoring:
     scores: dict[Pair, float] = field(default_factory=dict)
     failures: dict[str, str] = field(default_factory=dict)
     """The cause, by clip."""
+    gap: str | None = None
+    """Why one of the items that it was asked about has no score."""
 
     def add(self, clip: str, evaluation: Evaluation) -> None:
         verdicts = evaluation.verdicts.items()
         self.scores |= {(clip, item): verdict.score for item, verdict in verdicts if verdict.score is not None}
+        self.gap = next((verdict.evidence for _, verdict in verdicts if verdict.score is None), self.gap)
         if evaluation.error:
             self.failures[clip] = evaluation.error
 
@@ -70,7 +73,8 @@ class Report(Record):
 
     def __str__(self) -> str:
         return (
-            f"{self.matched:,} of {self.rated:,} rated items, on {self.clips:,} clips for {self.requests:,} requests. "
+            f"Rated items compared: {self.matched:,} of {self.rated:,}. "
+            f"Clips: {self.clips:,}. Requests: {self.requests:,}. "
             f"Uncertain ratings left out: {self.uncertain:,}."
         )
 
@@ -84,6 +88,7 @@ def report_on(ratings: Ratings, scorings: Sequence[Scoring]) -> Report:
     clips = {clip for clip, _ in matched}
     notes = [
         f"{scoring.name} scored {count:,} of the {len(rated):,} rated items."
+        + (f" One reason: {scoring.gap}." if scoring.gap else "")
         + " All evaluators are compared without the rest." * bool(count and len(working) > 1)
         for scoring, count in zip(scorings, reach, strict=True)
         if count < len(rated)

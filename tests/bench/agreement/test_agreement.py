@@ -38,7 +38,7 @@ def by_clip(**clips):
         RATED + "Rated on headphones,,,,\n",
     ],
 )
-def test_the_six_statistics_match_a_calculation_by_hand(agreement, text):
+def test_the_six_statistics_match_a_worked_example(agreement, text):
     report = agreement(text).json
     # The ranks are 1, 2, 3.5, 3.5, 5 and 1, 3.5, 2, 3.5, 5. Of ten pairs 7 agree, 1 does not, and each side ties 1.
     assert (report["item_srcc"], report["item_tau"]) == pytest.approx((7.25 / 9.5, 6 / 9))
@@ -97,6 +97,8 @@ def test_a_table_with_its_own_items_needs_no_benchmark(agreement, monkeypatch):
     report = agreement(table, "--evaluator", "ear").json
     assert (report["item_tau"], report["pair_accuracy"]) == (1, None)
     assert "Add a request column" in report["notes"][0]
+    monkeypatch.setattr(rig.Ear, "talk", lambda *arguments: "Lovely")
+    assert "no rating from 1 to 5 in 'Lovely'" in agreement(table, "--evaluator", "rating:ear").json["notes"][0]
 
 
 @pytest.mark.parametrize(
