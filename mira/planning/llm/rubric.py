@@ -60,13 +60,17 @@ def write_rubric(
     items = [*kept, *left_out, *(item for item in added if item.source == "stated"), *(implied or traits)]
     if not items or len(items) > MAX_ITEMS:
         return Written(read)
-    listed = ", ".join(f'"{wish.text[:60]}"' for wish in left_out[:5]) + ", ..." * (len(left_out) > 5)
+    listed = ", ".join(_quoted(wish.text) for wish in left_out[:5]) + ", ..." * (len(left_out) > 5)
     warning = f"The planner's model left out {listed}, so the rules' wording stands."
     return Written(_numbered(items), (warning,) if left_out else ())
 
 
 class _Items(BaseModel):
     items: list[Proposal]
+
+
+def _quoted(text: str) -> str:
+    return f'"{text}"' if len(text) <= 60 else f'"{text[:60].rstrip()}…"'
 
 
 def _is_covered(wish: Item, accepted: Sequence[Accepted], explained: set[str]) -> bool:
