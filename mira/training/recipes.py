@@ -68,7 +68,7 @@ PRESETS: dict[str, dict[Stage, Recipe]] = {
         ),
         "grpo": Recipe(
             model=_SMOL,
-            learning_rate=1e-4,
+            learning_rate=1e-3,
             warmup=0.02,
             steps=40,
             batch=16,
