@@ -114,7 +114,8 @@ class _Search:
             # The earlier terms were chosen without the newest, so each is chosen again beside it.
             best = self._leaders(grown, size + 1)[: PARENTS // 2]
             others = [np.delete(np.arange(size + 1), place) for place in range(size)]
-            again = self._grow(*(each[best][:, others].reshape(-1, size) for each in (grown.terms, grown.weights)))
+            terms, weights = grown.terms[best][:, others], grown.weights[best][:, others]
+            again = self._grow(terms.reshape(-1, size), weights.reshape(-1, size))
             fits += (level := grown + again if again else grown)
         return fits
 
@@ -134,7 +135,8 @@ class _Search:
         slope = (counts * (1 - chance)).astype(np.float32) @ self._margins.T
         curve = (counts * chance * (1 - chance)).astype(np.float32) @ self._squares.T + WEIGHT_SCALE**-2
         gains = np.where(slope > 0, slope**2 / (2 * curve) + _LOG_PRIOR, -np.inf)
-        children, starts = [], []
+        children: list[list[int]] = []
+        starts = []
         for parent, start, gain in zip(terms.tolist(), weights.tolist(), gains, strict=True):
             uses = Counter(dict.fromkeys(_COLUMN[parent].tolist(), _IDEALS_TRIED))
             promising = np.argpartition(-gain, 20 * CHILDREN)[: 20 * CHILDREN]

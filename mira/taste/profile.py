@@ -24,6 +24,7 @@ from mira.taste.belief import Belief
 from mira.taste.description import Liking, describe
 from mira.taste.features import ASPECTS, FEATURES
 from mira.taste.history import Correction, History, MethodName, Piece, Round
+from mira.taste.typed import read_wish
 
 FORMAT = 1
 FILE = "profile.json"
@@ -49,6 +50,15 @@ class Profile(BaseModel):
     """The pieces of the round that is being made or heard, with the reference first."""
     rounds: list[Round] = []
     pieces: list[Piece] = []
+
+    @field_validator("corrections", mode="before")
+    @classmethod
+    def _as_typed(cls, corrections: object) -> object:
+        """What is written into the file by hand is read as `mira taste correct` would read it."""
+        if not isinstance(corrections, dict):
+            return corrections
+        wishes = {name: read_wish(name, str(wish)) for name, wish in corrections.items()}
+        return {name: wish for name, wish in wishes.items() if wish is not None}
 
     @field_validator("corrections")
     @classmethod
@@ -141,7 +151,7 @@ class Store:
             raise InputError(f"No taste is called {self.name!r}. {remedy}")
         try:
             document = json.loads(read_text(self.path, max_bytes=MAX_BYTES))
-            if isinstance(document, dict) and document.get("format", FORMAT) != FORMAT:
+            if isinstance(document, dict) and str(document.get("format", FORMAT)) != str(FORMAT):
                 raise InputError(f"{self.path} has format {document['format']}, and this mira reads {FORMAT}. Upgrade.")
             return Profile.model_validate(document)
         except json.JSONDecodeError as error:

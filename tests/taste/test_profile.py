@@ -29,6 +29,12 @@ def test_format_1_is_read_and_written_back_whole(ada):
     assert {name: after[name] for name in before} == before
 
 
+def test_corrections_that_are_written_into_the_file_count_at_once(ada):
+    written = {"corrections": {"tempo": " Less", "pitch": "c5", "major": "learn"}}
+    ada.path.write_text(json.dumps(json.loads(ada.path.read_text()) | written), encoding="utf-8-sig")
+    assert [liking.text for liking in ada.summary().likings] == ["a slow tempo", "a register around C5"]
+
+
 def test_show_and_correct(ada, mira):
     shown = mira("taste", "show", "Ada", "--json")
     assert (shown.json["rankings"], texts(shown)[0]) == (6, "a minor key")
@@ -71,6 +77,7 @@ def test_bad_input_changes_nothing(ada, mira, arguments, message):
         ({"format": 2}, "has format 2"),
         ({"rounds": [{"order": [[99], [0]]}]}, "no piece 99"),
         ({"rounds": [{"order": [[], [0]]}]}, "empty place"),
+        ({"corrections": {"major": "yes"}}, "Say more, less"),
         ({"corrections": {"groove": "more"}}, "No feature or aspect"),
     ],
 )

@@ -12,7 +12,7 @@ Rater = Callable[[Notes], float]
 
 
 def pitches(notes: Notes) -> Floats:
-    return notes.pitch[notes.program != DRUMS].astype(float)
+    return np.asarray(notes.pitch[notes.program != DRUMS], dtype=float)
 
 
 def _octave(notes: Notes, low: int) -> float:

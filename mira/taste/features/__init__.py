@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from mira.core.record import Record
-from mira.taste.features.symbolic import of_notes
+from mira.taste.features.symbolic import of_notes as of_notes
 from mira.taste.notes import Floats, Notes
 
 Measures = Mapping[str, float]

@@ -27,7 +27,7 @@ def of_clip(clip: Clip) -> dict[str, float]:
         "seconds": levels.span.seconds,
         "tempo": recording.rhythm.bpm,
         "loudness": recording.lufs,
-        "swell": levels.trend and levels.trend.change_db,
+        "swell": levels.trend.change_db if levels.trend else None,
         "silence": sum(gap.seconds for gap in levels.gaps) / levels.span.seconds,
     }
     measured = {name: float(value) for name, value in found.items() if value is not None}

@@ -13,7 +13,7 @@ FAMILIES = (
 
 _CLASSES = np.arange(12)
 _INTERVAL_CLASS = np.minimum((_CLASSES[:, None] - _CLASSES) % 12, (_CLASSES - _CLASSES[:, None]) % 12)
-_PAIRS = np.array([(size == _INTERVAL_CLASS).ravel() for size in range(1, 7)], dtype=float)
+_PAIRS = np.equal.outer(np.arange(1, 7), _INTERVAL_CLASS.ravel()).astype(float)
 _MAJOR_TRIADS, _MINOR_TRIADS = (
     np.array([np.isin((_CLASSES - root) % 12, (0, third, 7)) for root in _CLASSES], dtype=float).T for third in (4, 3)
 )
@@ -44,7 +44,7 @@ def _share(flags: np.ndarray) -> float:
 
 def _spread(values: Integers | Floats) -> float:
     centred = values - _mean(values)
-    return float(centred @ centred / len(values)) ** 0.5
+    return float((centred @ centred / len(values)) ** 0.5)
 
 
 def _trend(values: Integers) -> float:

@@ -34,7 +34,7 @@ def method_of(
     """Raises `InputError` if the paper's method lacks its model, or is given a backend."""
     source = prompted or Sketches()
     if name == "mira":
-        return Learner(source, seed, writer and ModelAdviser(writer, prompted, warn))
+        return Learner(source, seed, ModelAdviser(writer, prompted, warn) if writer else None)
     if name == "diverse":
         return PaperDiverse(writer, seed) if writer and not prompted else Diverse(source, seed)
     if prompted:

@@ -19,7 +19,8 @@ _TESTS = (1, 0, 1, 2)
 
 
 class Adviser(Protocol):
-    name: str
+    @property
+    def name(self) -> str: ...
 
     def offer(self, history: History, terms: Sequence[Term], favourite: Piece) -> Offer | None:
         """A piece that tests a language model's hypothesis, given the fitted evidence. None if it gave none."""

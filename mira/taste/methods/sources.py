@@ -23,7 +23,8 @@ _SHELF_LEADERS = 12
 
 
 class Source(Protocol):
-    name: str
+    @property
+    def name(self) -> str: ...
 
     def varied(self, history: History, rng: np.random.Generator, interest: Interest | None = None) -> Offer:
         """A piece unlike those in the history, and of some `interest` if it can be measured before it is paid for."""

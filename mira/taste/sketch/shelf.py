@@ -76,7 +76,7 @@ class Shelf:
         handful = rng.choice(len(self.offers), min(_HANDFUL, len(self.offers)), replace=False)
         distances = np.nan_to_num(np.abs(self.places[handful, None] - heard)).sum(axis=2)
         furthest = handful[np.argsort(-distances.min(axis=1, initial=np.inf))[: len(handful) * 2 // 3]]
-        return self.offers[furthest[interest(self.places[furthest]).argmax() if interest else 0]]
+        return self.offers[int(furthest[interest(self.places[furthest]).argmax() if interest else 0])]
 
 
 @cache
