@@ -1,7 +1,12 @@
 """The protocol and the error paths, on a real server. Its model is too small to show anything about planning."""
 
+import json
 import os
 import re
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import Literal
 
 import pytest
@@ -11,12 +16,14 @@ from mira import BackendInfo, Item, Rubric
 from mira.core.planner import Brief
 from mira.llm.chat import user
 from mira.llm.errors import UnusableReply
-from mira.planning.grounding.calls import LookUp
-from mira.planning.grounding.routing import route
+from mira.planning.grounding import ground
 from mira.planning.llm import LlmPlanner
-from mira.prompts import Prompts
-from tests.live.serve import CONTEXT_TOKENS
+from tests.live.serve import CONTEXT_TOKENS, SLOTS
 from tests.llm.server import Notebook
+from tests.planning.grounding.services import Services
+
+MURA_IDS = [f"MB-{number:03}" for number in (52, 99, 10, 16, 7, 77, 69, 70, 28, 100)]
+"""Six name artists, three a game or its scene, and one nothing."""
 
 
 def test_a_whole_run_gives_a_result_and_keeps_what_the_rules_read(mira, tmp_path):
@@ -34,9 +41,14 @@ def test_a_whole_run_gives_a_result_and_keeps_what_the_rules_read(mira, tmp_path
     assert os.environ["LIVE_CHAT_KEY"] not in next((tmp_path / "run").glob("*.jsonl")).read_text()
 
 
-def test_routing_makes_a_real_tool_call(chat):
-    (call, *_) = route(Brief(request="something like Adele"), chat, Prompts(), Notebook().desk)
-    assert (type(call), call.name) == (LookUp, "Adele")
+def test_a_real_tool_call_is_answered_and_fused(chat):
+    brief, notebook = Brief(request="something like Kavinsky"), Notebook()
+    with Services() as services:
+        ground(brief, Rubric(items=[Item(text=brief.request)]), chat, notebook.desk, services.settings())
+    _, looked_up, fused, *_ = notebook.answers.values()
+    assert (looked_up.purpose, looked_up.query) == ("reference_lookup", "Kavinsky")
+    assert "Genres: synthwave" in fused.query
+    assert re.match(r'\s*\{\s*"cards"', fused.reply["text"])
 
 
 def test_the_lyrics_schema_is_one_that_the_server_takes():
@@ -88,3 +100,25 @@ def test_a_wrong_key_is_one_message_and_spends_nothing(mira, monkeypatch, tmp_pa
     assert outcome.status == 2
     assert "refused the key" in outcome.err
     assert not (tmp_path / "run").exists()
+
+
+@pytest.mark.skipif("LIVE_MURA" not in os.environ, reason="it takes minutes, so LIVE_MURA=1 asks for it")
+def test_ten_benchmark_requests_run_to_a_result(shared, monkeypatch):
+    requests = {row["id"]: row["prompt"] for row in json.loads((shared / "data" / "mura-bench.json").read_bytes())}
+    monkeypatch.setenv("MIRA_PLANNER_TIMEOUT_S", "1800")
+
+    def run(name):
+        options = ["--planner", "llm", "--paper", "--budget", "2", "--duration", "10", "--out", name, "--json"]
+        command = [Path(sys.executable).with_name("mira"), "run", requests[name], *options]
+        return subprocess.run(command, capture_output=True, text=True)
+
+    with Services() as services, ThreadPoolExecutor(SLOTS) as pool:
+        services.set_variables(monkeypatch)
+        outcomes = dict(zip(MURA_IDS, pool.map(run, MURA_IDS), strict=True))
+    assert {name: outcome.stderr for name, outcome in outcomes.items() if outcome.returncode} == {}
+    for name, outcome in outcomes.items():
+        result = json.loads(outcome.stdout)
+        assert result["takes"][0]["prompt"].startswith(requests[name].rstrip("."))
+        assert len(result["takes"]) == 2
+        assert (Path(name) / result["files"]["audio"]).exists()
+    assert any(visit.path.startswith("/api/rest_v1/page/summary/") for visit in services.visits)
