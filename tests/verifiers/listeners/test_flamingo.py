@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 import soundfile
 
-from mira import Agent
+from mira import Agent, BackendInfo
 from mira.core.errors import BackendUnavailable, ConfigError
 from mira.core.rubric import Item
 from mira.core.settings import Settings
@@ -123,11 +123,15 @@ def test_doctor_weighs_a_folder_by_its_own_weights(mira, folder, monkeypatch):
 
 
 def test_the_slow_path_is_journalled_by_every_run_and_logged_once_outside_one(copy, take, caplog):
+    def generate(job):
+        soundfile.write(job.folder / "take.wav", np.random.default_rng(job.seed).normal(0, 0.1, 16_000), 16_000)
+        return {"audio": job.folder / "take.wav"}
+
     (copy / "chat_template.jinja").write_text("{{ messages[0].content[1].text }}<sound>assistant")
-    listener = flamingo(copy)
-    agent = Agent(verifiers=[listener], budget=1, tools=False, paper=True)
+    listener, backend = flamingo(copy), SimpleNamespace(info=BackendInfo(name="noise"), generate=generate)
+    agent = Agent(backend, verifiers=[listener], budget=1, tools=False, paper=True)
     for seed in (0, 1):
-        warnings = agent.refine("calm, 2 bars", seed=seed).warnings
+        warnings = agent.refine("calm", seed=seed).warnings
         assert sum("puts the question before the audio" in warning for warning in warnings) == 1
     assert not caplog.text
     for item in ITEMS:
@@ -159,9 +163,14 @@ def test_verify(mira, folder, take, monkeypatch):
     assert {verdict["verifier"] for verdict in outcome.json["verdicts"].values()} == {"signal", "flamingo"}
 
 
+@pytest.fixture(scope="module")
+def ace_step(tmp_path_factory):
+    return save_ace_step(tmp_path_factory.mktemp("ace-step"))
+
+
 @pytest.fixture
-def run(mira, tmp_path, monkeypatch):
-    monkeypatch.setenv("MIRA_ACE_STEP_LOCAL_MODEL", str(save_ace_step(tmp_path / "ace-step")))
+def run(mira, ace_step, monkeypatch):
+    monkeypatch.setenv("MIRA_ACE_STEP_LOCAL_MODEL", str(ace_step))
 
     def run(listener_model):
         monkeypatch.setenv("MIRA_LISTENER_MODEL", str(listener_model))

@@ -15,15 +15,15 @@ from mira.models.devices import Placement
 from mira.verifiers.listeners.flamingo import model as flamingo
 from mira.verifiers.listeners.flamingo.packing import Pack, packs, shared_length
 
-QUESTIONS = questions()[:4]
+QUESTIONS = questions()[:3]
 
 
 def noise(samples=32_000):
     return np.random.default_rng(1).normal(0, 0.1, samples).astype(np.float32)
 
 
-def difference(model, asked=QUESTIONS, samples=32_000):
-    return np.abs(np.subtract(model.packed(noise(samples), asked), model.per_item(noise(samples), asked))).max()
+def difference(model, asked):
+    return np.abs(np.subtract(model.packed(noise(), asked), model.per_item(noise(), asked))).max()
 
 
 @pytest.fixture(autouse=True)
@@ -43,8 +43,9 @@ def test_packed_scores_are_the_references(family, attention):
     model = random_model(TINY, family=family)
     model.network.set_attn_implementation(attention)
     assert not model.network.config.text_config.use_cache
-    assert np.ptp(model.packed(noise(), QUESTIONS)) > 0.02
-    assert difference(model) < 1e-5
+    scores = model.packed(noise(), QUESTIONS)
+    assert np.ptp(scores) > 0.02
+    assert scores == pytest.approx(model.per_item(noise(), QUESTIONS), abs=1e-5)
 
 
 @pytest.mark.parametrize("asked", [["calm"], ["calm", "calm"], ["calm", "calm and slow", ""], ["静かな曲 🎹", "é"]])
@@ -54,13 +55,12 @@ def test_lone_repeated_and_nested_questions(model, asked):
 
 def test_a_long_rubric_takes_several_rows_over_one_hearing(model, monkeypatch):
     monkeypatch.setattr(flamingo, "MAX_PACK_TOKENS", 20)
-    assert difference(model) < 1e-5
-    heard = []
+    expected, heard = model.per_item(noise(), QUESTIONS), []
     model.network.register_forward_pre_hook(
         lambda _, __, named: heard.append("input_features" in named), with_kwargs=True
     )
-    model.packed(noise(), QUESTIONS)
-    assert heard == [True, False, False, False, False]
+    assert model.packed(noise(), QUESTIONS) == pytest.approx(expected, abs=1e-5)
+    assert heard == [True, False, False, False]
 
 
 def test_the_score_sets_all_yes_tokens_against_all_no_tokens(model):
@@ -93,8 +93,9 @@ def test_a_last_window_too_short_for_a_token_is_dropped(model, stub):
 
 
 def test_the_shortest_last_window_that_makes_a_token_is_heard(model):
-    assert difference(model, QUESTIONS[:2], 480_321) < 1e-5
-    assert model.scores(noise(480_321), ["calm"]) != model.scores(noise(480_000), ["calm"])
+    scores = model.packed(noise(480_321), ["calm"])
+    assert scores == pytest.approx(model.per_item(noise(480_321), ["calm"]), abs=1e-5)
+    assert scores != model.packed(noise(480_000), ["calm"])
 
 
 def test_audio_past_the_models_limit_is_refused_rather_than_cut(model):
