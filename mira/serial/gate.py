@@ -237,7 +237,7 @@ class Gate:
 
 
 def _forms(row: Sequence[int]) -> dict[str, list[int]]:
-    forms = {}
+    forms: dict[str, list[int]] = {}
     for index in range(12):
         prime = [(note + index) % 12 for note in row]
         inversion = [(2 * row[0] - note + index) % 12 for note in row]

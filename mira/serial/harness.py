@@ -42,7 +42,7 @@ def write(
     """
     ledger = blueprint.ledger()
     chooser = FormChooser(blueprint, ledger)
-    written = []
+    written: list[Written] = []
     for planned in blueprint.statements:
         between()
         # The fallback goes first, so that no tokens are spent on a form that cannot be written.

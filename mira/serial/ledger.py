@@ -38,8 +38,9 @@ class Ledger:
         """For each voice, the end of the note that begins at a tick."""
         for line in layout.lines:
             for answer in line.answers:
-                start, end = line.stretches[0].start, line.stretches[-1].end
-                self._fill(answer.voice, *(answer.delay + answer.scale * tick for tick in (start, end)), UNWRITTEN)
+                ends = line.stretches[0].start, line.stretches[-1].end
+                start, end = (answer.delay + answer.scale * tick for tick in ends)
+                self._fill(answer.voice, start, end, UNWRITTEN)
 
     def write(self, statement: Statement, event: Event) -> None:
         for entry, note in statement.played(event, self.grid.total):

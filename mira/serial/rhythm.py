@@ -51,7 +51,7 @@ class Rhythms:
         key = (end - start, notes, variant, start % self._grid.bar, final)
         if key not in self._stock:
             lengths = self._draw(self._grid.pulses(start, end), notes, final=final)
-            self._stock[key] = lengths and self._phrase(start, lengths)
+            self._stock[key] = self._phrase(start, lengths) if lengths else None
         slots = self._stock[key]
         return slots and [slot._replace(onset=slot.onset + start) for slot in slots]
 
