@@ -33,7 +33,8 @@ def line(
     doubles = over_chords and seat % 2 and len({bar.intensity for bar in measures}) > 1
     shift = _octave_shift(measures, instrument) if doubles else None
     part: Part = []
-    pitch, earlier = centre, []
+    pitch = centre
+    earlier: list[int | None] = []
     for bar, measure in enumerate(measures):
         if shift is not None and measure.intensity == 2:
             part.append(tuple(replace(event, pitches=(event.pitches[0] + shift,)) for event in measure.melody))

@@ -28,6 +28,7 @@ class Mark:
 
 
 def mark(problem: Problem, answer: Answer) -> Mark:
+    missed: dict[str, str]
     try:
         score = gate(answer.abc)
     except Rejected as rejected:

@@ -55,7 +55,7 @@ def _passes(score: Any, bars: list[Any], notes: list[Any], check: Check) -> bool
         case Meter():
             return all(full) and signature.ratioString == check.signature
         case Length():
-            return len(bars) == check.bars and full[0] and full[-1]
+            return len(bars) == check.bars and all((full[0], full[-1]))
         case Range():
             return _pitch(check.low).midi <= min(keys) and max(keys) <= _pitch(check.high).midi
         case Final():
