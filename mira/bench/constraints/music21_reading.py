@@ -55,9 +55,9 @@ def _passes(score: Any, bars: list[Any], notes: list[Any], check: Check) -> bool
         case Meter():
             return all(full) and signature.ratioString == check.signature
         case Length():
-            return len(bars) == check.bars and all((full[0], full[-1]))
+            return len(bars) == check.bars and full[0] and full[-1]
         case Range():
-            return _pitch(check.low).midi <= min(keys) and max(keys) <= _pitch(check.high).midi
+            return all(_pitch(check.low).midi <= midi <= _pitch(check.high).midi for midi in keys)
         case Final():
             return bool(keys[-1] % 12 == _pitch(check.note).pitchClass)
         case Rhythm():
