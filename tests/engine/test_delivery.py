@@ -47,6 +47,13 @@ def test_a_long_take_is_cut_with_a_fade_and_costs_no_further_take():
     assert np.abs(delivered.frames[-100:]).max() < 1e-3 < np.abs(delivered.frames[: RATE // 5]).max()
 
 
+@pytest.mark.parametrize("take", [groove(20)[: 18 * RATE], groove(18, tail_s=6)], ids=["cut off", "silent tail"])
+def test_no_take_is_spent_on_an_ending_that_the_cut_removes(take):
+    cut, whole = refine("12 seconds", take), refine("18 seconds", take)
+    assert (len(cut.takes), cut.status) == (1, "passed")
+    assert len(whole.takes) == 3
+
+
 @pytest.mark.parametrize(
     ("request_", "take", "seconds"),
     [

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from mira.core.checks import Check
+from mira.core.checks import Check, Duration, Sound
 from mira.core.rubric import Item
 from mira.core.verdict import Verdict
 from mira.music.audio import Clip, read
@@ -20,6 +20,7 @@ _JUDGES: Mapping[str, Callable[[Recording, Any], Verdict]] = {
     "energy": shape.judge_energy,
     "sound": craft.judge_sound,
 }
+_ENDINGS = (Sound(fault="abrupt end"), Sound(fault="silent tail"))
 
 
 class SignalVerifier:
@@ -34,7 +35,14 @@ class SignalVerifier:
 
     def judge(self, files: Mapping[str, Path], items: Sequence[Item]) -> Mapping[str, Verdict]:
         checks = {item.id: item.check for item in items if item.check}
-        return dict(zip(checks, judge_clip(read(files["audio"]), checks.values()), strict=True))
+        verdicts = dict(zip(checks, judge_clip(read(files["audio"]), checks.values()), strict=True))
+        lengths = [item for item in items if item.source == "stated" and isinstance(item.check, Duration)]
+        # A take that is too long will be cut with a fade, and its own ending goes with the cut.
+        if any(verdicts[item.id].editable for item in lengths):
+            for name, check in checks.items():
+                if check in _ENDINGS and not verdicts[name].passed:
+                    verdicts[name] = verdicts[name].model_copy(update={"editable": True})
+        return verdicts
 
 
 def judge_clip(clip: Clip, checks: Iterable[Check]) -> list[Verdict]:
