@@ -7,6 +7,7 @@ import signal
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from importlib import import_module
 from multiprocessing.connection import Connection
 from queue import LifoQueue
@@ -17,6 +18,7 @@ from mira.core.errors import InputError, MiraError, describe
 Value = TypeVar("Value")
 
 MAX_LOCAL_WORKERS = 256
+_EXIT_S = 2
 
 
 class WorkerLost(MiraError):
@@ -101,13 +103,15 @@ class _Worker:
         self._process: multiprocessing.process.BaseProcess | None = None
         self._retired = False
         self._turn = threading.Lock()
+        self._busy = threading.Lock()
 
     def call(self, function: Callable[..., Value], args: tuple[Any, ...]) -> Value:
         job = pickle.dumps((function, args))
-        pipe = self._connect()
         try:
-            pipe.send_bytes(job)
-            reply = pipe.recv_bytes()
+            with self._busy:
+                pipe = self._connect()
+                pipe.send_bytes(job)
+                reply = pipe.recv_bytes()
         except (EOFError, OSError) as error:
             raise WorkerLost(f"A worker process died, with exit status {self._bury()}.") from error
         value: Value
@@ -117,7 +121,12 @@ class _Worker:
         return value
 
     def retire(self) -> None:
+        """An idle worker leaves by itself, and so frees what its libraries hold. A busy one is killed."""
         self._retired = True
+        if self._process and self._busy.acquire(blocking=False):
+            self._pipe.close()
+            self._process.join(_EXIT_S)
+            self._busy.release()
         self._bury()
 
     def _connect(self) -> Connection:
@@ -146,11 +155,9 @@ def _serve(pipe: Connection) -> None:
     # Ctrl-C is the parent's to act on. A handler, unlike SIG_IGN, is not handed down to a backend's program.
     signal.signal(signal.SIGINT, lambda *_: None)
     threading.Thread(target=_die_with_parent, daemon=True).start()
-    try:
+    with suppress(EOFError, OSError):
         while True:
             pipe.send_bytes(_answer(pipe.recv_bytes()))
-    except (EOFError, OSError):
-        os._exit(1)
 
 
 def _answer(job: bytes) -> bytes:

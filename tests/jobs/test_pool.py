@@ -52,6 +52,14 @@ def test_leaving_stops_jobs_under_way_and_cancels_the_rest():
         waiting.result()
 
 
+def test_an_idle_worker_leaves_nothing_behind():
+    job = "import multiprocessing as m; m.kept = m.RLock()"
+    program = (
+        f"from mira.jobs.pool import *\nwith open_pool(1, None) as pool: pool.submit(exec, {job!r}, {{}}).result()"
+    )
+    assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stderr == ""
+
+
 def test_workers_die_with_a_killed_parent():
     program = f"from mira.jobs.pool import *; open_pool(1, None).submit(exec, {HOLD!r}, {{}}).result()"
     with subprocess.Popen([sys.executable, "-c", program]) as parent:
