@@ -16,8 +16,7 @@ def install(folder):
     package.mkdir(parents=True)
     (package / "METADATA").write_text("Name: rig\nVersion: 1\n")
     (package / "entry_points.txt").write_text(
-        "[mira.backends]\nscripted = tests.batch.rig:backend\n"
-        "[mira.listeners]\nscripted = tests.batch.rig:listener\n"
+        "[mira.backends]\nscripted = tests.batch.rig:backend\n[mira.listeners]\nscripted = tests.batch.rig:listener\n"
     )
     return [str(package.parent), str(ROOT)]
 
