@@ -106,7 +106,7 @@ def compare(
     finally:
         backend.outage = BackendUnavailable("The comparison was stopped.")
         pool.shutdown(cancel_futures=True)
-    outcomes = {strategy: [row[strategy] for row in rows] for strategy in STRATEGIES}
+    outcomes: dict[str, list[_Outcome]] = {strategy: [row[strategy] for row in rows] for strategy in STRATEGIES}
     arms = {
         strategy: Arm(
             all_satisfied=Rate.among(each.satisfied for each in found),

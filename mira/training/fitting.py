@@ -27,7 +27,7 @@ def spare_logs() -> None:
     """The libraries redraw their progress bars even into a file, thousands of times."""
     if not sys.stderr.isatty():
         datasets.disable_progress_bars()
-        transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+        transformers.logging.disable_progress_bar()
 
 
 def load(recipe: Recipe) -> tuple[Any, Any]:
@@ -149,5 +149,5 @@ def _computes_in_bfloat16() -> bool:
     placement = place(Settings.load().device, half=True)
     if placement.device.type != "cpu":
         return placement.dtype == torch.bfloat16
-    features = getattr(torch.cpu, "get_capabilities", dict)()
+    features: Mapping[str, object] = getattr(torch.cpu, "get_capabilities", dict)()
     return bool(features.get("avx512_bf16") or features.get("amx_bf16"))

@@ -40,7 +40,7 @@ def trainer(recipe: Recipe, arguments: Mapping[str, Any], prompts: Sequence[Exam
     )
     return GRPOTrainer(
         model,
-        reward_funcs=reward,
+        reward_funcs=reward,  # type: ignore[arg-type]  # TRL would also take None among the rewards.
         args=config,
         train_dataset=Dataset.from_list([prompt.row() for prompt in prompts]).remove_columns("completion"),
         processing_class=tokenizer,

@@ -29,8 +29,8 @@ def plot(history: Sequence[Mapping[str, float]], curves: Mapping[str, str], targ
     for panel, (name, title) in zip(figure.subplots(1, len(curves)), curves.items(), strict=True):
         values = [entry[name] for entry in history]
         panel.plot(steps, values, ".", color="C0", alpha=0.35, markersize=4)
-        panel.plot(steps[span - 1 :], np.convolve(values, np.ones(span) / span, "valid"), color="C0")
+        panel.plot(*(np.convolve(each, np.ones(span) / span, "valid") for each in (steps, values)), color="C0")
         panel.set(title=title, xlabel="Step", ylim=(0, None) if name == "loss" else (-0.03, 1.03))
-        panel.xaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
+        panel.xaxis.get_major_locator().set_params(integer=True)
         panel.spines[["top", "right"]].set_visible(False)
     figure.savefig(target, dpi=80)
