@@ -1,6 +1,11 @@
-"""A SmolLM2 checkpoint as an 8-bit GGUF file. conda-forge's llama.cpp comes without its converter."""
+"""A SmolLM2 checkpoint as an 8-bit GGUF file. conda-forge's llama.cpp comes without its converter.
+
+python -m tests.live.convert FOLDER FILE.gguf
+"""
 
 import json
+import sys
+from pathlib import Path
 
 import gguf
 import ml_dtypes
@@ -8,17 +13,19 @@ import numpy as np
 from safetensors import deserialize
 
 EIGHT_BIT = gguf.GGMLQuantizationType.Q8_0
+STORED = {"BF16": ml_dtypes.bfloat16, "F32": np.float32}
 
 
 def convert(checkpoint, target):
     config = json.loads((checkpoint / "config.json").read_bytes())
+    config |= config.get("rope_parameters") or {}  # Where transformers 5 saves rope_theta.
     writer = gguf.GGUFWriter(target, gguf.MODEL_ARCH_NAMES[gguf.MODEL_ARCH.LLAMA])
     _describe_network(writer, config)
     _describe_tokenizer(writer, checkpoint)
     names = gguf.TensorNameMap(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
     head_size = config["hidden_size"] // config["num_attention_heads"]
     for name, tensor in sorted(deserialize((checkpoint / "model.safetensors").read_bytes())):
-        weights = np.frombuffer(tensor["data"], ml_dtypes.bfloat16).astype(np.float32).reshape(tensor["shape"])
+        weights = np.frombuffer(tensor["data"], STORED[tensor["dtype"]]).astype(np.float32).reshape(tensor["shape"])
         if name.endswith(("q_proj.weight", "k_proj.weight")):
             weights = _paired_for_rotation(weights, head_size)
         new_name = names.get_name(name, try_suffixes=[".weight"])
@@ -61,3 +68,7 @@ def _paired_for_rotation(weights, head_size):
     """transformers rotates a head's row i with row i + half. llama.cpp rotates neighbouring rows."""
     first, second = np.split(weights.reshape(-1, head_size, weights.shape[1]), 2, axis=1)
     return np.stack([first, second], axis=2).reshape(weights.shape)
+
+
+if __name__ == "__main__":
+    convert(*map(Path, sys.argv[1:]))

@@ -120,3 +120,20 @@ def test_bars_that_do_not_add_up_keep_their_notes(meter):
 def test_a_length_too_short_to_print_is_named():
     with pytest.raises(InputError, match="1/512"):
         written(bar(note("C4", "1/512")))
+
+
+@pytest.mark.parametrize(
+    ("pickup", "notes_a_bar", "starts"),
+    [(0, 2, [9]), (0, 8, [5, 9, 13]), (1, 8, [5, 9, 13]), (0, 16, [3, 5, 7, 9, 11, 13, 15])],
+)
+def test_lines_are_phrases_that_fit(pickup, notes_a_bar, starts):
+    full = bar(*[note("C4", Fraction(4, notes_a_bar))] * notes_a_bar)
+    root = written(*[bar(note("G4"))] * pickup, *[full] * 16)
+    assert [int(measure.get("number")) for measure in root.iterfind("part/measure[print]")] == starts
+
+
+@pytest.mark.parametrize(("name", "program", "braced"), [("Piano", 0, ["Piano"]), ("Violin", 40, [])])
+def test_only_a_keyboards_two_staves_share_a_brace(name, program, braced):
+    voice = Voice((bar(note("C4", 4)),), name=name, program=program)
+    root = ElementTree.fromstring(to_musicxml(Score((voice, voice))))
+    assert [group.findtext("group-name") for group in root.iterfind(".//part-group[@type='start']")] == braced
