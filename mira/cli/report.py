@@ -11,6 +11,7 @@ from rich.text import Text
 from mira.cli.terminal import out, plain
 from mira.core.rubric import Item, Rubric
 from mira.core.verdict import Verdict
+from mira.core.wording import count
 from mira.runs.result import Result
 
 
@@ -31,8 +32,8 @@ def show_result(result: Result) -> None:
         out.print(plain(f"The delivered audio is {best.id}, {'; '.join(result.delivery.edits)}."))
     spent = result.spent
     tokens = f"{spent.prompt_tokens:,} tokens in and {spent.completion_tokens:,} out"
-    planning = f", {spent.planner_calls} planner calls ({tokens}) and {spent.tool_calls} tool calls"
-    out.print(f"Spent {len(result.takes)} of {result.budget} takes{planning if spent.planner_calls else ''}.")
+    planning = f", {count(spent.planner_calls, 'planner call')} ({tokens}) and {count(spent.tool_calls, 'tool call')}"
+    out.print(f"Spent {len(result.takes)} of {count(result.budget, 'take')}{planning if spent.planner_calls else ''}.")
     if result.status == "passed" and len(result.takes) < result.budget:
         out.print(f"Nothing is left to repair. For other takes, resume with --from {best.id} or --note.", style="dim")
     parts = result.parts

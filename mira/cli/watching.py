@@ -62,7 +62,10 @@ class _Watcher:
                 self._waiting += [take.id for take in event.takes]
             case Judged():
                 checked = [verdict.passed for verdict in event.verdicts.values() if verdict.passed is not None]
-                self._line(event.take, plain(f"met {sum(checked)} of {len(checked)} checked items"))
+                if event.take in self._actions:
+                    self._line(event.take, plain(f"met {sum(checked)} of {len(checked)} checked items"))
+                elif checked:  # A take from before the resume, of which only the items without a verdict are judged.
+                    self._line(event.take, plain(f"met {sum(checked)} of {len(checked)} newly checked items"))
             case Failed():
                 self._line(event.take, plain(event.error, "red"))
         if isinstance(event, Generated | Failed) and event.take in self._waiting:

@@ -1,4 +1,4 @@
-"""Small pieces of evidence that several checks share."""
+"""Small pieces of English that evidence and reports share."""
 
 from collections.abc import Sized
 

@@ -7,10 +7,10 @@ from itertools import pairwise
 
 from mira.core.checks import Final, Leap, Range, Rhythm
 from mira.core.verdict import Verdict
+from mira.core.wording import and_more, count
 from mira.music.pitch import Pitch
 from mira.music.score import Voice
 from mira.music.timeline import Sound, sounds
-from mira.verifiers.notation.wording import and_more, count
 
 _NOTE_VALUES = {
     Fraction(1, 8): "a thirty-second note",

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from mira.core.checks import Structure
 from mira.core.verdict import Verdict
+from mira.core.wording import and_more, count
 from mira.music.pitch import Pitch
 from mira.music.score import Bar, Note, Score
 from mira.music.timeline import played
-from mira.verifiers.notation.wording import and_more, count
 
 _REPETITION_WEIGHT = 0.7
 
