@@ -18,7 +18,7 @@ from mira.runs.events import Parts
 from mira.runs.journal import require_vacant
 from mira.runs.state import RunState
 from mira.tables import Row
-from mira.verifiers.choosing import MEASURING
+from mira.verifiers import MEASURING
 
 RUNS = "runs"
 

@@ -82,7 +82,7 @@ def _score(parsed: stream.Score, root: Element) -> Score:
         for bracket in parsed.recurse().getElementsByClass(spanner.RepeatBracket)
         for measure in _bracketed(bracket, staves)
     }
-    voices = []
+    voices: list[Voice] = []
     for part, measures in zip(parsed.parts, staves, strict=True):
         frames = list(_frames(measures, tempi, endings))
         voices += _voices(part, measures, frames)

@@ -83,7 +83,8 @@ def _bar_rules(name: str, moves: _Moves, *, last: str) -> Iterator[str]:
 
 def _moves(meter: TimeSignature, lengths: Sequence[Fraction], *, shortest_last: Fraction = Fraction(0)) -> _Moves:
     """Empty if the lengths cannot fill a bar."""
-    reached, waiting = set(), [Fraction(0)]
+    reached: set[Fraction] = set()
+    waiting = [Fraction(0)]
     while waiting and len(reached) <= _MAX_PLACES:
         if (place := waiting.pop()) < meter.quarters and place not in reached:
             reached.add(place)

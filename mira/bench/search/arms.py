@@ -72,7 +72,7 @@ def gepa(world: World, budget: int) -> tuple[Take, int]:
         engine=EngineConfig(max_candidate_proposals=4 * budget, cache_evaluation=True, parallel=False),
         reflection=ReflectionConfig(reflection_lm=None, custom_candidate_proposer=propose),  # type: ignore[arg-type]
         tracking=TrackingConfig(logger=_Silent()),
-        stop_callbacks=[lambda _: len(takes) >= budget],  # type: ignore[list-item]
+        stop_callbacks=[lambda _: len(takes) >= budget],
     )
     found: Any = optimize_anything({"prompt": world.request}, evaluator=evaluate, config=config).best_candidate
     return takes[found["prompt"]], len(takes)

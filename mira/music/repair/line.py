@@ -64,7 +64,7 @@ class Line:
         distance = abs(keys - own[:, None])
         in_key = np.array([[each in scales[note] for each in range(12)] for note in first_notes])[:, keys % 12]
         price = CHANGE + np.where(distance % 12, distance, distance // 12 * _OCTAVE) + _OUT_OF_KEY * ~in_key
-        costs = np.where(distance, price, 0.0) * np.bincount(unknowns)[:, None]
+        costs = (np.where(distance, price, 0) * np.bincount(unknowns)[:, None]).astype(float)
         if controls.final and (closing := keys % 12 == Pitch.parse(controls.final.note).pitch_class).any():
             costs[unknowns[-1], ~closing] = np.inf
         return cls(notes, unknowns, units, limits, keys, own, costs)

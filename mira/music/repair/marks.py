@@ -67,8 +67,8 @@ def _plays(voice: Voice, name: str) -> bool:
 def _main_bar(score: Score) -> Bar:
     """A bar at the tempo that holds for the most bars."""
     bars = score.melody.bars
-    spans = Counter((bar.tempo, bar.felt_bpm) for bar in bars if bar.tempo)
-    return max(bars, key=lambda bar: spans[bar.tempo, bar.felt_bpm])
+    spans = Counter((bar.tempo, bar.felt_bpm) for bar in bars)
+    return max(bars, key=lambda bar: spans[bar.tempo, bar.felt_bpm] if bar.tempo else 0)
 
 
 def _settled_bpm(score: Score, controls: Controls) -> float:
