@@ -64,7 +64,7 @@ def test_with_a_token_every_route_of_the_api_needs_it(service):
     with service(token="sesame\n") as api:
         paths = api.get("/openapi.json").json()["paths"]
         routes = [(method, path) for path in paths for method in paths[path] if path != "/healthz"]
-        assert len(routes) == 11
+        assert len(routes) >= 13
         for method, path in routes:
             for given in (b"", b"Bearer sesam", b"Basic sesame", b"Bearer \xe9"):
                 assert api.request(method, path, headers={"Authorization": given}).status_code == 401
