@@ -62,6 +62,8 @@ class Take(Draft):
     layer: int = 0
     seed: int = 0
     approach: Approach | None = None
+    afresh: bool = False
+    """Whether the backend was kept from the parent's files, so that one that can edit starts from nothing."""
     memory: Memory | None = None
     """The branch memory that the planner saw when it wrote this take's prompt."""
     error: str | None = None

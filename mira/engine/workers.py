@@ -87,7 +87,7 @@ class Workers:
     def _attempt(self, take: Take) -> Generated | Failed:
         began = time.perf_counter()
         tree = self._run.state.tree
-        parent = tree.takes[take.parent] if take.parent else None
+        parent = tree.takes[take.parent] if take.parent and not take.afresh else None
         job = Job(
             prompt=take.prompt,
             controls=take.controls,

@@ -125,10 +125,26 @@ class Search:
             failing -= {name for name in failing if take.verdicts[name].editable}
         return failing - set(self._tree.plan.out_of_reach)
 
+    def _revising_is_vain(self) -> bool:
+        """Whether revisions were tried and none beat its parent. A model that only copies then wastes every new seed.
+
+        After a note or a choice of take, the user wants that music kept.
+        """
+        if self._options.paper or any(stage.start or stage.noted for stage in self._tree.stages):
+            return False
+        takes = self._tree.takes
+        gains = [
+            (take.score or 0) > (takes[take.parent].score or 0)
+            for take in takes.values()
+            if take.parent and take.approach and not take.afresh
+        ]
+        return bool(gains) and not any(gains)
+
     def _takes(self, layer: Sequence[tuple[Move, Draft]]) -> list[Take]:
         earlier = self._tree.takes.values()
         fresh_seed = max((take.seed + 1 for take in earlier), default=self._options.seed)
         last_number = max((take.number for take in earlier), default=0)
+        afresh = self._revising_is_vain()
         takes: list[Take] = []
         for move, draft in layer:
             seed = move.parent.seed if move.parent else self._options.seed
@@ -146,6 +162,7 @@ class Search:
                     layer=len(self._tree.layers),
                     seed=seed,
                     approach=move.approach,
+                    afresh=afresh and move.reseed,
                     memory=move.memory,
                 )
             )

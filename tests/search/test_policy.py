@@ -147,3 +147,27 @@ def test_any_run_keeps_its_invariants_at_any_width(budget, seed, width, paper):
     layers = {take.id: take.layer for take in wide.takes}
     assert all(layers[take.parent] < take.layer for take in wide.takes[1:])
     assert paper or len({(take.prompt, take.controls, take.seed) for take in wide.takes}) == len(wide.takes)
+
+
+@pytest.mark.parametrize(
+    ("table", "options", "edited"),
+    [
+        ({}, {}, [2, 3, 4, 5]),
+        ({"p3": [0.2] * 4}, {}, [2, 3, 4, 5, 6, 7, 8, 9]),
+        ({"p5": [0.2] * 4}, {}, [2, 3, 4, 5, 9]),
+        ({"p6": [0.2] * 4}, {}, [2, 3, 4, 5]),
+        ({}, {"paper": True}, [2, 3, 4, 5, 6, 7, 8, 9]),
+    ],
+)
+def test_takes_are_written_afresh_while_no_edit_has_gained(table, options, edited):
+    backend = ScriptedBackend()
+    scripted(table, backend=backend, **options)
+    assert [number for number, job in enumerate(backend.jobs, 1) if job.parent_files] == edited
+    assert [number for number, job in enumerate(backend.jobs, 1) if job.feedback] == edited
+
+
+def test_a_take_that_the_user_chose_is_always_edited():
+    backend = ScriptedBackend()
+    searching = agent(backend, score=by_table({}), planner=CountingPlanner(), budget=1)
+    searching.resume(searching.refine("x").run, from_take="t1", more=9)
+    assert [bool(job.parent_files) for job in backend.jobs] == [False] + [True] * 9
