@@ -2,7 +2,6 @@
 
 import csv
 import filecmp
-import hashlib
 import re
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,6 +12,7 @@ from typing import Any, Self
 from filelock import FileLock, Timeout
 
 from mira.core.errors import InputError
+from mira.core.files import digest
 from mira.runs.storage import staged, writing
 
 SUMMARY = "summary.csv"
@@ -69,16 +69,16 @@ class Output:
             return target
         if target.exists() and not self._is_ours(target):
             return source
-        digest = _digest(source)
+        mark = digest(source)
         with (self.folder / _LEDGER).open("a") as ledger:
-            ledger.write(f"\n{digest}")
-        self._delivered.add(digest)
+            ledger.write(f"\n{mark}")
+        self._delivered.add(mark)
         with staged(target) as draft:
             shutil.copy2(source, draft)
         return target
 
     def _is_ours(self, path: Path) -> bool:
-        return path.is_file() and _digest(path) in self._delivered
+        return path.is_file() and digest(path) in self._delivered
 
 
 def require_usable(folder: Path) -> None:
@@ -86,11 +86,6 @@ def require_usable(folder: Path) -> None:
         raise InputError(f"{folder} is a file. Give --out a folder.")
     if (folder / SUMMARY).exists() and not (folder / _LEDGER).exists():
         raise InputError(f"{folder / SUMMARY} is not from mira, and would be replaced. Move it, or give another --out.")
-
-
-def _digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _cell(value: object) -> object:

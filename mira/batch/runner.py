@@ -7,20 +7,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
-from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_fixed
-
 from mira.batch.plan import Task
-from mira.core.errors import MiraError, RunInUse, StorageError
+from mira.core.errors import MiraError, StorageError
 from mira.engine.snapshot import snapshot
-from mira.jobs.orders import accept, extend, work
+from mira.jobs.orders import accept, see_through
 from mira.jobs.pool import Pool, WorkerLost
 from mira.runs.result import Result
 from mira.runs.state import RunState
 
 ATTEMPTS = 3
 """A run that has killed this many workers is taken to be the cause."""
-LOCK_WAIT_S = 120
-"""A worker that is given up for dead may hold its run a little longer, and NFS frees a lock after about 90 s."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -102,15 +98,8 @@ def _start(task: Task, pool: Pool, *, accepted: bool) -> Future[Outcome]:
 def finish(folder: Path) -> Outcome:
     """The job that a worker does."""
     try:
-        return Outcome.of(_resume(folder))
+        return Outcome.of(see_through(folder))
     except StorageError:
         raise
     except MiraError as error:
         return Outcome(status="failed", error=str(error))
-
-
-@retry(retry=retry_if_exception_type(RunInUse), stop=stop_after_delay(LOCK_WAIT_S), wait=wait_fixed(0.5), reraise=True)
-def _resume(folder: Path) -> Result:
-    if RunState.load(folder).finished:
-        extend(folder)
-    return work(folder)

@@ -7,6 +7,7 @@ import typer
 
 from mira.cli.terminal import AsJson, err, out, plain, print_json, warn
 from mira.cli.view import NoOpen, Port, announcer
+from mira.core.wording import count
 
 if TYPE_CHECKING:
     from mira.taste.profile import Store
@@ -98,7 +99,7 @@ def _describe(store: "Store", *, as_json: bool = False) -> None:
     if as_json:
         print_json(summary.model_dump(mode="json") | {"file": str(store.path)})
         return
-    out.print(plain(f"{store.name}, from {summary.rankings} ranking{'s' * (summary.rankings != 1)}\n", "bold"))
+    out.print(plain(f"{store.name}, from {count(summary.rankings, 'ranking')}\n", "bold"))
     grid = table("You like", "How sure", "Feature", "Aspect")
     for liking in summary.likings:
         grid.add_row(liking.text, liking.how_sure, liking.feature, liking.aspect)

@@ -12,6 +12,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, field_validator
 
 from mira.core.record import Record
+from mira.core.wording import count
 
 MAX_BARS = 1024
 MAX_SECONDS = 1800
@@ -90,7 +91,7 @@ class Length(Record):
     bars: int = Field(ge=1, le=MAX_BARS)
 
     def __str__(self) -> str:
-        return f"{self.bars} bar{'s' * (self.bars != 1)} long"
+        return f"{count(self.bars, 'bar')} long"
 
 
 class Range(Record):
@@ -154,7 +155,7 @@ class Leap(Record):
     semitones: int = Field(ge=0, le=48)
 
     def __str__(self) -> str:
-        return f"no leap wider than {self.semitones} semitone{'s' * (self.semitones != 1)}"
+        return f"no leap wider than {count(self.semitones, 'semitone')}"
 
 
 class Structure(Record):

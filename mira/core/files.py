@@ -1,5 +1,6 @@
 """Reading the files that users name."""
 
+import hashlib
 from pathlib import Path
 
 from mira.core.errors import InputError
@@ -19,3 +20,8 @@ def read_text(path: Path, *, max_bytes: int, errors: str = "strict") -> str:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from error
     except UnicodeDecodeError as error:
         raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
+
+
+def digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -3,6 +3,8 @@
 from dataclasses import replace
 from pathlib import Path
 
+from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_fixed
+
 from mira.core.errors import InputError, RunInUse, StorageError, describe
 from mira.core.options import Options
 from mira.core.planner import Brief
@@ -17,8 +19,12 @@ from mira.jobs.slots import rationed
 from mira.planning.rubrics import rubric_for
 from mira.runs.events import Finished, Reopened, Started
 from mira.runs.result import Result
+from mira.runs.state import RunState
 from mira.runs.storage import writing
 from mira.taste import steered
+
+LOCK_WAIT_S = 120
+"""A worker that is given up for dead may hold its run a little longer, and NFS frees a lock after about 90 s."""
 
 
 class Order(Record):
@@ -89,6 +95,14 @@ def cancel(folder: Path) -> None:
     except RunInUse:
         with writing(folder):
             (folder / CANCEL).touch()
+
+
+@retry(retry=retry_if_exception_type(RunInUse), stop=stop_after_delay(LOCK_WAIT_S), wait=wait_fixed(0.5), reraise=True)
+def see_through(folder: Path) -> Result:
+    """`work`, on a run that may have stopped short or still be locked."""
+    if RunState.load(folder).finished:
+        extend(folder)
+    return work(folder)
 
 
 def fail(folder: Path, reason: str) -> None:

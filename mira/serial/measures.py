@@ -8,6 +8,7 @@ from statistics import fmean
 from typing import Any
 
 from mira.core.verdict import Verdict
+from mira.core.wording import count
 from mira.serial.degeneracy import MAX_DEGENERACY, Degeneracy, homorhythm
 from mira.serial.rows import TRIADS, spell
 from mira.serial.trace import Trace, TracedNote
@@ -34,7 +35,7 @@ def texture(trace: Trace) -> Verdict:
 
 def _voices(trace: Trace, asked: int) -> Verdict:
     found = len(trace.lines())
-    return Verdict.measured(found == asked, f"{found} sounding voice{'s' * (found != 1)}")
+    return Verdict.measured(found == asked, count(found, "sounding voice"))
 
 
 def _row(trace: Trace, asked: tuple[int, ...]) -> Verdict:
@@ -69,8 +70,8 @@ def _likeness(leader: Line, answer: Line) -> tuple[float, int, float]:
         for (a, b), (c, d) in zip(pairwise(leader), pairwise(answer), strict=False)
     ]
     fits = Counter((sign, scale) for one, two, scale in steps for sign in (1, -1) if sign * one % 12 == two)
-    (sign, scale), count = max(fits.items(), key=lambda fit: fit[1], default=((1, 1.0), 0))
-    return count / len(steps), sign, scale
+    (sign, scale), fitting = max(fits.items(), key=lambda fit: fit[1], default=((1, 1.0), 0))
+    return fitting / len(steps), sign, scale
 
 
 def _imitation(trace: Trace, _: bool) -> Verdict:

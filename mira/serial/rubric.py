@@ -5,6 +5,7 @@ from typing import Any
 
 from mira.core.checks import Instrument, Length
 from mira.core.rubric import Item, ItemType
+from mira.core.wording import count
 from mira.serial.reading import serial_wishes
 from mira.serial.rows import spell
 from mira.serial.spec import INTERVALS, SEGMENTS, Spec
@@ -25,14 +26,14 @@ TEXTURE = "no degenerate texture"
 
 _INTERVAL_NAMES = {steps: name for name, steps in INTERVALS.items()}
 _WORDINGS: Mapping[str, tuple[ItemType, Callable[[Any], str]]] = {
-    "voices": ("structure", lambda count: f"{count} voices" if count != 1 else "a single voice"),
+    "voices": ("structure", lambda number: f"{number} voices" if number != 1 else "a single voice"),
     "row": ("harmony", lambda row: f"on the row {spell(row)}"),
     "counterpoint": ("structure", lambda _: "independent counterpoint"),
     "imitation": ("structure", lambda _: "strict imitation"),
     "inversion": ("structure", lambda _: "answers in inversion"),
     "augmentation": ("structure", lambda _: "answers in augmentation"),
     "interval": ("structure", lambda steps: f"answers at the {_INTERVAL_NAMES[steps]} below"),
-    "delay": ("structure", lambda delay: f"answers {delay[0]} {delay[1]}{'s' * (delay[0] != 1)} later"),
+    "delay": ("structure", lambda delay: f"answers {count(*delay)} later"),
     "roles": ("rhythm", lambda _: "contrasting rhythms"),
     "slow_top": ("rhythm", lambda _: "a slow top voice"),
     "registers": ("structure", lambda _: "contrasting registers"),

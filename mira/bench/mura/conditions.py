@@ -1,9 +1,9 @@
 """What a result depends on besides its flags. A resume under other conditions must not reuse it."""
 
-import hashlib
 from pathlib import Path
 
 from mira.core.errors import ConfigError
+from mira.core.files import digest
 from mira.core.settings import Settings
 from mira.runs.events import Parts
 from mira.verifiers import MEASURING
@@ -40,8 +40,3 @@ def templates_in(folder: Path, *patterns: str) -> dict[str, str]:
         return {path.name: digest(path) for pattern in patterns for path in sorted(folder.glob(pattern))}
     except OSError as error:
         raise ConfigError(f"The template {error.filename} cannot be read: {error.strerror}.") from error
-
-
-def digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

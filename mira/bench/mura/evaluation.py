@@ -11,10 +11,11 @@ from typing import Literal, TypeVar
 
 from pydantic import ValidationError
 
-from mira.bench.mura.conditions import digest, templates_in
+from mira.bench.mura.conditions import templates_in
 from mira.bench.mura.dispatch import Crew
 from mira.bench.mura.evaluators import evaluator_of, in_own_terms, text_judge_of
 from mira.core.errors import BackendUnavailable, ConfigError, MiraError
+from mira.core.files import digest
 from mira.core.record import Record
 from mira.core.rubric import Item
 from mira.core.settings import Settings

@@ -6,26 +6,21 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_fixed
-
 from mira.bench.mura.arms import Arm
 from mira.bench.mura.conditions import conditions_of
 from mira.bench.mura.data import Request
 from mira.bench.mura.dispatch import Crew
 from mira.bench.mura.track import Track
-from mira.core.errors import ConfigError, InputError, MiraError, RunInUse, StorageError
+from mira.core.errors import ConfigError, InputError, MiraError, StorageError
 from mira.core.planner import Brief
 from mira.core.settings import Settings
 from mira.engine.assembly import choose_parts
 from mira.engine.snapshot import snapshot
-from mira.jobs.orders import Order, accept, extend, vet, work
+from mira.jobs.orders import Order, accept, see_through, vet
 from mira.runs.events import Parts
 from mira.runs.journal import require_vacant
 from mira.runs.result import Result
 from mira.runs.state import RunState
-
-LOCK_WAIT_S = 120
-"""A worker that is given up for dead may hold its run a little longer."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -103,7 +98,7 @@ def generate(tasks: Sequence[Task], crew: Crew) -> Iterator[tuple[Task, Track]]:
 def finish(folder: Path) -> Track:
     """The job that a worker does."""
     try:
-        return _track_of(_resume(folder))
+        return _track_of(see_through(folder))
     except StorageError:
         raise
     except MiraError as error:
@@ -138,13 +133,6 @@ def _as_found(task: Task) -> Task:
     except InputError as refusal:
         return replace(task, track=Track(error=str(refusal)))
     return replace(task, generations=task.order.options.budget - spent)
-
-
-@retry(retry=retry_if_exception_type(RunInUse), stop=stop_after_delay(LOCK_WAIT_S), wait=wait_fixed(0.5), reraise=True)
-def _resume(folder: Path) -> Result:
-    if RunState.load(folder).finished:
-        extend(folder)
-    return work(folder)
 
 
 def _track_of(result: Result) -> Track:

@@ -18,6 +18,7 @@ from mira.bench.mura.study import RUNS, Study
 from mira.cli.report import table
 from mira.cli.terminal import err, out, plain, print_json, warn
 from mira.core.errors import MiraError
+from mira.core.wording import count
 
 _MOST_LISTED = 8
 
@@ -56,7 +57,7 @@ def carry_out(study: Study, crew: Crew) -> None:
         left = sum(task.track is None for task in study.tasks)
         made = progress.track(study.generate(crew), left, description="Generating")
         for number, (arm, request, track) in enumerate(made, 1):
-            spent = f"{track.takes} take{'s' * (track.takes != 1)}"
+            spent = count(track.takes, "take")
             _show_step(f"{number}/{left} {request} {arm}", track.error, spent)
         if targets := len(study.targets()):
             err.print(f"Evaluating {targets:,} tracks.")

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from mira.core.checks import MAX_BARS
 from mira.core.controls import Controls
+from mira.core.wording import count
 from mira.music.repair import marks, rhythm
 from mira.music.repair.parts import with_each_bar, with_melody, without_loose_ties
 from mira.music.score import Bar, Note, Score, TimeSignature
@@ -73,9 +74,9 @@ def choose_bars(score: Score, wanted: int | None, edits: list[str]) -> list[Sour
         edits.append("took out the pickup")
         del own[0]
     if len(own) > wanted:
-        edits.append(f"cut {_bars(len(own) - wanted)} before the last")
+        edits.append(f"cut {count(len(own) - wanted, 'bar')} before the last")
     elif len(own) < wanted:
-        edits.append(f"added {_bars(wanted - len(own))} by starting the tune over")
+        edits.append(f"added {count(wanted - len(own), 'bar')} by starting the tune over")
     body = [Source(own[place % len(own)], is_copy=place >= len(own) - 1) for place in range(wanted - 1)]
     return [*body, Source(own[-1])]
 
@@ -127,7 +128,3 @@ def _split(bar: Bar) -> Iterator[Bar]:
             yield replace(bar, notes=bar.notes[start:end], opens_repeat=bar.opens_repeat and not start, repeats=0)
             start, filled = end, Fraction(0)
     yield replace(bar, notes=bar.notes[start:], opens_repeat=bar.opens_repeat and not start)
-
-
-def _bars(count: int) -> str:
-    return f"{count} bar{'s' * (count != 1)}"

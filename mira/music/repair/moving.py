@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, replace
 
 from mira.core.checks import Key, Range
+from mira.core.wording import count
 from mira.music.key_analysis import analyse_key, key_is_heard
 from mira.music.pitch import LETTERS, Pitch, Tonality
 from mira.music.repair.parts import with_each_bar, with_melody
@@ -44,7 +45,7 @@ def into_range(score: Score, check: Range | None, edits: list[str]) -> Score:
     octaves = max(inside, key=inside.__getitem__)
     if 2 * inside[0] >= len(keys) or 2 * inside[octaves] <= len(keys):
         return score
-    edits.append(f"moved the melody {'up' if octaves > 0 else 'down'} {abs(octaves)} octave{'s' * (abs(octaves) > 1)}")
+    edits.append(f"moved the melody {'up' if octaves > 0 else 'down'} {count(abs(octaves), 'octave')}")
 
     def shifted(pitches: tuple[Pitch, ...]) -> tuple[Pitch, ...]:
         return tuple(Pitch(pitch.letter, pitch.alter, pitch.octave + octaves) for pitch in pitches)

@@ -8,6 +8,7 @@ from mira.core.checks import Instrument, Lyrics
 from mira.core.rubric import Item
 from mira.core.settings import Settings
 from mira.core.verdict import Verdict
+from mira.core.wording import count
 from mira.models.checkpoint import Checkpoint
 from mira.music.audio import read
 from mira.verifiers.listeners.cache import Cache
@@ -81,7 +82,7 @@ def _judge_lyrics(transcript: Transcript, check: Lyrics) -> Verdict:
         return Verdict.unchecked("the lyrics hold only tags and directions, with no line to sing")
     hearings = (" ".join(passage.text for passage in hearing) for hearing in (transcript.first, transcript.shifted))
     found = {index for hearing in hearings for index in found_lines(lines, hearing)}
-    evidence = f"heard {len(found)} of {len(lines)} line{'s' * (len(lines) != 1)}"
+    evidence = f"heard {len(found)} of {count(len(lines), 'line')}"
     if missing := [line for index, line in enumerate(lines) if index not in found]:
         evidence += f"; missing: {_name_lines(missing)}"
     if not found:
