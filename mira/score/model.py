@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 from fractions import Fraction
 from math import lcm
-from typing import Self
+from typing import Literal, Self
 
 from mira.core.pitch import Pitch, Tonality
+
+Articulation = Literal["staccato", "tenuto", "accent", "fermata"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +64,10 @@ class Note:
     """A mark from "ppp" to "fff", which holds until the next."""
     symbol: str | None = None
     """The chord symbol above it, such as "Em", or the row form, such as "RI5"."""
+    articulations: tuple[Articulation, ...] = ()
+    slur: Literal["start", "stop"] | None = None
+    syllables: tuple[str, ...] = ()
+    """What is sung on it, one for each verse. A syllable ends in "-" where its word goes on, and is empty for none."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,6 +85,10 @@ class Bar:
     """Under a numbered ending, the passes on which it is played."""
     part: str = ""
     """The letter of the part that it belongs to, which `Score.order` refers to."""
+    section: str = ""
+    """The name of the section that starts here, such as "Chorus"."""
+    direction: str = ""
+    """Words for the player at its start, such as "rit."."""
 
     @property
     def quarters(self) -> Fraction:
@@ -108,6 +118,10 @@ class Voice:
     pan: int | None = None
     """From 0, left, to 127, right."""
     has_lyrics: bool = False
+    transposition: int = 0
+    """How many semitones higher it is written than it sounds: 2 for a clarinet in B-flat. Notes hold what sounds."""
+    lower_staff: bool = False
+    """It is the left hand of the voice before it, and the two share a grand staff."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -126,6 +140,13 @@ class Score:
     @property
     def melody(self) -> Voice:
         return self.voices[0]
+
+    @property
+    def pickup(self) -> Fraction:
+        """The length of an upbeat before the first full bar, or 0."""
+        bars = self.melody.bars
+        short = len(bars) > 1 and bars[0].meter is not None and bars[0].quarters < bars[0].meter.quarters
+        return bars[0].quarters if short else Fraction(0)
 
     @property
     def bar_count(self) -> int:

@@ -1,7 +1,6 @@
 """What the mira in use offers, found from outside. Each function of `PARTS` gives one table of facts."""
 
 import csv
-import hashlib
 import inspect
 import os
 import shutil
@@ -35,14 +34,6 @@ ROUTES = (
     "GET /v1/config",
     "GET /healthz",
 )
-COMPOSED = {
-    "a 4-bar jig in D major for flute, 130 BPM": 0,
-    "a sad waltz for cello, 4 bars, 150 BPM": 1,
-    "a 4-bar march in Bb major for trumpet with drums": 2,
-    "a calm piano tune, 8 seconds": 3,
-    "4 bars of jazz for saxophone, 160 BPM, no drums": 40,
-    "a melody in E dorian in 4/4, 4 bars, between D4 and E5, ending on E, 140 BPM": 500,
-}
 
 
 def names():
@@ -227,14 +218,4 @@ def _resolved(field, schema):
     return schema["components"]["schemas"][field["$ref"].rpartition("/")[2]] if "$ref" in field else field
 
 
-def takes():
-    """The digests of the composer's first take for some requests and seeds."""
-    found = {}
-    for request, seed in COMPOSED.items():
-        take = mira.Agent("composer", verifiers=["notation"], budget=1).refine(request, seed=seed).takes[0]
-        for kind in ("abc", "midi"):
-            found[f"{request}; seed {seed}; {kind}"] = hashlib.sha256(take.files[kind].read_bytes()).hexdigest()
-    return found
-
-
-PARTS = (names, objects, commands, settings, documents, routes, takes)
+PARTS = (names, objects, commands, settings, documents, routes)

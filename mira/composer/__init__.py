@@ -1,0 +1,1 @@
+"""Writing and arranging music by rule. The `composer` backend and the editors of scores both use it."""

@@ -1,0 +1,111 @@
+"""Inner voices, led against the tune, the bass and each other, and the timpani."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
+
+from mira.composer.accompaniment import Part, bar_strokes
+from mira.composer.events import Event
+from mira.composer.grooves import BEATS, HALVES, HELD, Pattern
+from mira.composer.harmony import Chord, chord_at
+from mira.composer.measures import Measure
+from mira.composer.outline import Outline
+from mira.lexicon.instruments import InstrumentEntry
+
+_FLOWING_NOTES_PER_SECOND = 2
+
+
+def line(
+    outline: Outline,
+    measures: Sequence[Measure],
+    instrument: InstrumentEntry,
+    *,
+    seat: int,
+    beside: Sequence[Part],
+    over_chords: bool,
+) -> Part:
+    """One inner voice, which heeds the parts `beside` it.
+
+    Over a chord player it holds long notes, and from an odd seat takes up the tune in the fullest sections. Without
+    one, the inner voices are the chords, and play their rhythm.
+    """
+    centre = min(max(outline.low + 2 - 4 * (seat % 3), instrument.low + 7), instrument.high - 9)
+    doubles = over_chords and seat % 2 and len({bar.intensity for bar in measures}) > 1
+    shift = _octave_shift(measures, instrument) if doubles else None
+    part: Part = []
+    pitch = centre
+    earlier: list[int | None] = []
+    for bar, measure in enumerate(measures):
+        if shift is not None and measure.intensity == 2:
+            part.append(tuple(replace(event, pitches=(event.pitches[0] + shift,)) for event in measure.melody))
+            continue
+        events = []
+        sounded = None
+        for stroke in bar_strokes(outline, measure, HELD if over_chords else _pulse(outline, measure), "x"):
+            if (chord := chord_at(measure.changes, stroke.place)) != sounded:
+                others = [_sounding(other, stroke.place) for other in (measure.melody, *(each[bar] for each in beside))]
+                pitch = _inner_note(outline, chord, instrument, centre, others, before=pitch, earlier=earlier)
+                sounded, earlier = chord, others
+            events.append(Event(stroke.place, stroke.quarters, (pitch,)))
+        part.append(tuple(events))
+    return part
+
+
+def timpani(outline: Outline, measures: Sequence[Measure], instrument: InstrumentEntry) -> Part:
+    """Two drums, tuned to the tonic and its fifth, each struck only under a chord that holds its note."""
+    low = instrument.low + 3
+    drums = [low + (outline.key.scale[degree] - low) % 12 for degree in (0, 4)]
+    part: Part = []
+    for measure in measures:
+        events = []
+        for stroke in bar_strokes(outline, measure, HALVES if measure.intensity == 2 else HELD, "x"):
+            tones = chord_at(measure.changes, stroke.place).tones
+            if fitting := [drum for tone in tones for drum in drums if drum % 12 == tone]:
+                events.append(Event(stroke.place, stroke.quarters, (fitting[0],)))
+        part.append(tuple(events))
+    return part if any(part) else [*part[:-1], (Event(Fraction(0), outline.meter.quarters, (drums[0],)),)]
+
+
+def _pulse(outline: Outline, measure: Measure) -> Pattern:
+    pattern = outline.groove.chords[measure.intensity == 2]
+    if "x" in pattern.four:
+        return pattern
+    return BEATS if outline.notes_per_second > _FLOWING_NOTES_PER_SECOND else HALVES
+
+
+def _sounding(events: Sequence[Event], place: Fraction) -> int | None:
+    return next((event.pitches[0] for event in reversed(events) if event.place <= place), None)
+
+
+def _inner_note(
+    outline: Outline,
+    chord: Chord,
+    instrument: InstrumentEntry,
+    centre: int,
+    others: Sequence[int | None],
+    *,
+    before: int,
+    earlier: Sequence[int | None],
+) -> int:
+    """The nearest note that completes the chord. `others` are the other voices' notes, the tune's first."""
+    tune = others[0] or outline.high
+    heard = {other % 12 for other in others if other}
+    moves = [(old, new) for old, new in zip(earlier, others, strict=False) if old and new and old != new]
+    leading_note = (outline.key.scale[0] - 1) % 12
+
+    def cost(pitch: int) -> float:
+        tone = pitch % 12
+        parallel = any(abs(old - before) % 12 == abs(new - pitch) % 12 in (0, 7) for old, new in moves)
+        doubled = (tone in heard) * (12 if tone == leading_note else 4) + 6 * (pitch in others)
+        clash = 6 * ((tune - pitch) % 12 in (1, 11)) + 4 * (pitch > tune) + 24 * (parallel and pitch != before)
+        above = min((other for other in others if other and other >= pitch), default=pitch)
+        spacing = 1.5 * max(0, above - pitch - 9) + abs(pitch - centre) / 2
+        return abs(pitch - before) + spacing + doubled + clash - 2 * (tone == chord.tones[1])
+
+    return min((pitch for pitch in range(instrument.low, instrument.high + 1) if pitch % 12 in chord.tones), key=cost)
+
+
+def _octave_shift(measures: Sequence[Measure], instrument: InstrumentEntry) -> int | None:
+    tune = [event.pitches[0] for measure in measures for event in measure.melody]
+    low, high = min(tune), max(tune)
+    return next((by for by in (-12, 0, 12, -24) if instrument.low <= low + by and high + by <= instrument.high), None)

@@ -1,0 +1,38 @@
+"""The outline: everything that is fixed before a note is written."""
+
+from dataclasses import dataclass
+
+from mira.composer.grooves import Groove
+from mira.composer.lengths import Lengths
+from mira.core.checks import Structure
+from mira.core.pitch import Tonality
+from mira.score.model import Metronome, TimeSignature
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Outline:
+    key: Tonality
+    meter: TimeSignature
+    bars: int
+    tempo: Metronome
+    low: int
+    high: int
+    last: int
+    """The melody keeps from `low` to `high` and ends on `last`. All three are MIDI numbers."""
+    leap: int
+    lengths: Lengths | None
+    structure: Structure | None
+    groove: Groove
+    notes_per_second: float
+    gentle: bool
+    """Every dynamic is one step softer."""
+    swings: bool
+    loops: bool
+    turns_around: bool
+    """The last bar leads back to the first instead of coming to rest."""
+    simplicity: float
+    """From 0 to 1: how much style to give up for the sake of controls that earlier attempts did not meet."""
+
+    def fills(self, bars: int) -> bool:
+        """Whether so many bars can be filled exactly with the allowed note lengths."""
+        return not self.lengths or self.lengths.fill(bars * self.meter.quarters)
