@@ -32,6 +32,7 @@ class Composer:
         licence="MIT, with a GPL-2 SoundFont",
         outputs=frozenset({"audio", "abc", "midi"}),
         controls=frozenset(Controls.model_fields.keys() - {"instruments"} | {"instrument"}),
+        english_only=True,
         max_seconds=MAX_SECONDS,
         caveat="The composer writes General MIDI instrumentals. It cannot sing or sound like a produced track; "
         "audio backends such as ace-step can.",

@@ -1,5 +1,6 @@
 """The `mira` command. Each command has a file, and imports what it needs only when it runs."""
 
+import io
 import os
 import sys
 from importlib.metadata import version
@@ -65,8 +66,13 @@ def _mira(
 
 def main() -> None:
     """Exit status: 0 a result, 1 nothing usable, 2 bad usage or input, 3 a check was not met, 130 Ctrl-C."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Redirected output on Windows holds few of the world's letters.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()
+    except MemoryError:
+        complain("mira ran out of memory. Close other programs or use shorter music. A run can then be resumed.")
+        sys.exit(1)
     except MiraError as error:
         complain(str(error))
         sys.exit(2 if isinstance(error, InputError) else 1)

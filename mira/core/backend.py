@@ -30,6 +30,8 @@ class BackendInfo(Record):
     width: int = Field(default=1, ge=1)
     """How many takes it may be asked for at once."""
     prompt_style: Literal["sentences", "tags"] = "sentences"
+    english_only: bool = Field(default=False, exclude_if=lambda only: not only)
+    """It knows only well-spelled English, so its prompt holds mira's reading of the request."""
     max_prompt_characters: int | None = Field(default=None, ge=1)
     max_seconds: float | None = None
     sings: bool = False
@@ -67,7 +69,12 @@ class Job:
     save_receipt: Callable[[str | None], None] = lambda receipt: None
     """Journal a task id or the like, so that a resume collects this take and does not pay again. Never a key."""
     stopping: Event = field(default_factory=Event)
-    """Set when the run stops. Wait on it between polls, and then raise `BackendUnavailable`."""
+    """Set when the run stops. Wait on it between polls, and then raise `BackendUnavailable`.
+
+    Work that would be lost goes on, since a cancel waits for it.
+    """
+    abandoned: Event = field(default_factory=Event)
+    """Set when nobody waits for the take any more, as after Ctrl-C. Stop even work that will be lost."""
     operation: Operation = field(default_factory=Operation)
     """Its `kind` is "generate", or one of the backend's `operations` to be done to `parent_files["audio"]`.
 

@@ -86,6 +86,8 @@ class Generated(_Event):
     take: str
     files: dict[str, Path]
     """Relative to the run's folder."""
+    sizes: dict[str, int] = {}
+    """In bytes, by which a file that was later cut short is known."""
     seconds: float
     operation: Operation | None = None
     """Of an edit, its operation with what it did."""
@@ -102,6 +104,14 @@ class Failed(_Event):
     """A take did not come out, or came out and could not be judged."""
 
     event: Literal["failed"] = "failed"
+    take: str
+    error: str
+
+
+class Lost(_Event):
+    """A take's file was deleted or changed after it was made, so the take is no use."""
+
+    event: Literal["lost"] = "lost"
     take: str
     error: str
 
@@ -164,6 +174,7 @@ Event = Annotated[
     | Generated
     | Judged
     | Failed
+    | Lost
     | Warned
     | Extended
     | Reopened

@@ -19,6 +19,7 @@ from mira.edits.limits import explain_unmet
 from mira.run.delivery import deliver
 from mira.run.events import Answered, Finished, Parts, Planned
 from mira.run.importing import import_source, role_of, without_own_faults
+from mira.run.losses import record_losses
 from mira.run.open_run import Run
 from mira.run.workers import Cancelled, Workers
 from mira.search.mending import proposer
@@ -57,6 +58,7 @@ class Loop:
         prepare("load", self.backend, self.planner, *self.panel.verifiers)
         if plan:
             run.record(Planned(plan=without_own_faults(plan, brief.source, self.panel) if brief.source else plan))
+        record_losses(run)
         if brief.source:
             import_source(run, brief.source)
 

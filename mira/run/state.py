@@ -17,6 +17,7 @@ from mira.run.events import (
     Finished,
     Generated,
     Judged,
+    Lost,
     Planned,
     Proposed,
     Reopened,
@@ -41,10 +42,12 @@ class RunState:
         self.answers: dict[str, Answer] = {}
         self.spent = Spent()
         self.receipts: dict[str, str | None] = {}
+        self.sizes: dict[str, dict[str, int]] = {}
         self.finished: Finished | None = None
         self.queued = True
         """Whether no work has been done since the run was started or reopened."""
         self._tree: Tree | None = None
+        self._settled: set[str] = set()
 
     @classmethod
     def load(cls, folder: Path) -> Self:
@@ -53,10 +56,12 @@ class RunState:
         state = cls(folder, started)
         for number, event in enumerate(events, 2):
             try:
+                state._require_earlier_lines(event)
                 state.apply(event)
             except (KeyError, ValueError) as error:
                 raise InputError(
-                    f"Line {number} of {folder / JOURNAL} does not follow from the lines before it ({error})."
+                    f"Line {number} of {folder / JOURNAL} does not follow from the lines before it ({error}). "
+                    "Restore the journal, or delete it from that line on and resume the run."
                 ) from error
         return state
 
@@ -93,13 +98,19 @@ class RunState:
             case Submitted():
                 self.receipts[event.take] = event.receipt
             case Generated():
-                self._update(event.take, files=self.locate(event.files))
+                self._update(event.take, files=self.locate(event.files), error=None)
+                self.sizes[event.take] = event.sizes
                 if event.operation:
                     self._update(event.take, operation=event.operation)
             case Judged():
+                self._settled.add(event.take)
                 self._update(event.take, verdicts=self.tree.takes[event.take].verdicts | event.verdicts)
             case Failed():
+                self._settled.add(event.take)
                 self._update(event.take, error=event.error)
+            case Lost():
+                self._update(event.take, error=event.error, files={}, verdicts={})
+                self._warn([event.error])
             case Warned():
                 self._warn([event.message])
             case Extended():
@@ -125,6 +136,22 @@ class RunState:
     def unjudged(self) -> list[Take]:
         """The takes that came out, but on which a verifier failed."""
         return [take for take in self.tree.takes.values() if take.error and take.files]
+
+    def _require_earlier_lines(self, event: Event) -> None:
+        """Each take that a line builds on has come to its verdicts or its error."""
+        match event:
+            case Proposed():
+                sources = [take.parent for take in event.takes]
+            case Extended():
+                sources = [event.start]
+            case Finished():
+                sources = [event.best]
+            case Judged() if not self.tree.takes[event.take].files:
+                raise ValueError(f"{event.take} was never made")
+            case _:
+                return
+        if missing := [name for name in sources if name and name not in self._settled]:
+            raise ValueError(f"{missing[0]} was never made and judged")
 
     def _extend(self, event: Extended) -> None:
         tree = self.tree

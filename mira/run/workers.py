@@ -9,7 +9,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import Self, cast
 
-from mira._support.storage import is_disk_full, move_into_place, writing
+from mira._support.storage import is_disk_full, move_into_place, require_space, writing
 from mira.core.backend import Backend, BatchBackend, Job
 from mira.core.controls import Controls
 from mira.core.editor import Editor
@@ -42,6 +42,7 @@ class Workers:
         self._generators = ThreadPoolExecutor(backend.info.width, "mira-generate")
         self._judge = ThreadPoolExecutor(1, "mira-judge")
         self._halted = threading.Event()
+        self._abandoned = threading.Event()
 
     def __enter__(self) -> Self:
         shutil.rmtree(self._folder / SCRATCH, ignore_errors=True)
@@ -53,6 +54,7 @@ class Workers:
     def __exit__(self, *_: object) -> None:
         # After Ctrl-C a thread may still be inside a backend. It is left behind: a closed journal takes no more lines.
         self._halted.set()
+        self._abandoned.set()
         for pool in (self._generators, self._judge):
             pool.shutdown(wait=False, cancel_futures=True)
         shutil.rmtree(self._folder / SCRATCH, ignore_errors=True)
@@ -130,6 +132,7 @@ class Workers:
             receipt=self._run.state.receipts.get(take.id),
             save_receipt=lambda receipt: self._run.record(Submitted(take=take.id, receipt=receipt)),
             stopping=self._halted,
+            abandoned=self._abandoned,
             operation=take.operation,
         )
 
@@ -147,12 +150,15 @@ class Workers:
         except Exception as error:
             if is_disk_full(error):
                 raise
+            require_space(self._folder)
             return Failed(take=take.id, error=describe(error))
         places = {role: "takes" / name for role, name in file_names(take.id, files).items()}
         for role, path in files.items():
             self._keep(path, places[role], job)
         shutil.rmtree(job.folder, ignore_errors=True)
-        return Generated(take=take.id, files=places, seconds=round(time.perf_counter() - began, 3), operation=operation)
+        sizes = {role: (self._folder / place).stat().st_size for role, place in places.items()}
+        seconds = round(time.perf_counter() - began, 3)
+        return Generated(take=take.id, files=places, sizes=sizes, seconds=seconds, operation=operation)
 
     def _make(self, job: Job) -> tuple[dict[str, Path], Operation | None]:
         if job.operation.editor is None:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from mira._support.chat.client import Message
 from mira._support.models.checkpoint import Checkpoint, pretrained
 from mira._support.models.devices import Placement
-from mira.backends.local.takes import halt_if_stopping, private_generator
+from mira.backends.local.takes import halt_if_abandoned, private_generator
 from mira.core.backend import Job
 from mira.core.errors import ConfigError, GenerationFailed
 from mira.core.extras import require_extra
@@ -96,7 +96,7 @@ class _Sampler:
     def __call__(self, tokens: "torch.LongTensor", scores: "torch.FloatTensor") -> "torch.Tensor":
         import torch
 
-        halt_if_stopping(self._job)
+        halt_if_abandoned(self._job)
         logits = scores[0].float().cpu()
         if self._matcher:
             allowed = torch.frombuffer(bytearray(self._matcher.compute_logit_bias()), dtype=torch.uint8)

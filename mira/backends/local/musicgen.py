@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from mira._support.models.checkpoint import Checkpoint, pretrained
 from mira._support.models.devices import Placement
-from mira.backends.local.takes import halt_if_stopping, private_generator, save
+from mira.backends.local.takes import halt_if_abandoned, private_generator, save
 from mira.core.backend import BackendInfo, Job
 from mira.core.settings import Settings
 
@@ -80,7 +80,7 @@ class _Sampler:
         self._narrow = TopKLogitsWarper(_TOP_K)
 
     def __call__(self, tokens: "torch.LongTensor", scores: "torch.FloatTensor") -> "torch.Tensor":
-        halt_if_stopping(self._job)
+        halt_if_abandoned(self._job)
         chances = self._narrow(tokens, self._guide(tokens, scores)).softmax(dim=-1).cpu()
         drawn = chances.multinomial(1, generator=self._generator).to(scores.device)
         # The library applies guidance after this. With the prompted and unprompted halves alike, that changes nothing.

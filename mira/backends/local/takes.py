@@ -17,8 +17,8 @@ def private_generator(job: Job) -> "torch.Generator":
     return torch.Generator().manual_seed(job.seed % 2**64)
 
 
-def halt_if_stopping(job: Job) -> None:
-    if job.stopping.is_set():
+def halt_if_abandoned(job: Job) -> None:
+    if job.abandoned.is_set():
         raise BackendUnavailable("The run stopped before this take was finished.")
 
 

@@ -49,7 +49,7 @@ class Command:
             name=Path(self._template.arguments[0]).name,
             environment=for_users_program(),
             timeout_s=self._timeout_s,
-            stopping=job.stopping,
+            abandoned=job.abandoned,
         )
         outcome.require_success()
         written = sorted(path for path in (folder / "out").rglob("*") if path.is_file())

@@ -1,5 +1,6 @@
 """Running a program for one take: with no shell, under a time limit, and leaving no process behind."""
 
+import errno
 import os
 import re
 import selectors
@@ -14,6 +15,7 @@ from pathlib import Path
 from threading import Event
 from typing import IO
 
+from mira._support.storage import DISK_FULL
 from mira.backends.programs.environment import redact
 from mira.core.errors import BackendUnavailable, ConfigError, GenerationFailed
 
@@ -67,14 +69,15 @@ def run(
     name: str,
     environment: Mapping[str, str],
     timeout_s: float,
-    stopping: Event,
+    abandoned: Event,
     cwd: Path | None = None,
 ) -> Outcome:
     """Run a program to its end, whatever its exit status.
 
     Raises:
         GenerationFailed: it ran out of time.
-        BackendUnavailable: it cannot be started, or `stopping` was set.
+        BackendUnavailable: it cannot be started, or `abandoned` was set.
+        OSError: it failed for lack of disk space, which is no fault of the take.
     """
     deadline = time.monotonic() + timeout_s
     tail = bytearray()
@@ -84,7 +87,7 @@ def run(
         selector.register(process.stdout, selectors.EVENT_READ)
         # The exit is what counts. A child that it leaves running may keep the pipe open for ever.
         while (status := process.poll()) is None and time.monotonic() < deadline:
-            if stopping.is_set():
+            if abandoned.is_set():
                 raise BackendUnavailable(f"The run stopped before {name} had finished.")
             if selector.select(_POLL_S) and not _read(process.stdout, tail):
                 selector.unregister(process.stdout)
@@ -93,6 +96,10 @@ def run(
     outcome = Outcome(name, status or 0, output)
     if status is None:
         raise GenerationFailed(outcome.explain(f"was stopped after {timeout_s:g} s (MIRA_TAKE_TIMEOUT_S)"))
+    if status == -signal.SIGXFSZ or (
+        status and any(os.strerror(code) in output[-_SHOWN_CHARACTERS:] for code in DISK_FULL)
+    ):
+        raise OSError(errno.ENOSPC, f"{name} ran out of space")
     return outcome
 
 

@@ -73,7 +73,7 @@ class SongGeneration:
                 name="SongGeneration",
                 environment=_environment(links / "checkout", self._checkout),
                 timeout_s=self._settings.take_timeout_s,
-                stopping=job.stopping,
+                abandoned=job.abandoned,
                 cwd=links / "checkout",
             )
         outcome.require_success()

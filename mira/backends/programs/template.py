@@ -4,10 +4,10 @@ import re
 import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Self
 
 from mira.backends.programs.environment import expand_home
+from mira.backends.programs.injection import runs_prompt_as_code
 from mira.core.errors import ConfigError
 
 NAMES = ("prompt", "prompt_file", "lyrics_file", "seed", "out", "out_dir", "duration", "bpm", "key", "meter")
@@ -18,8 +18,6 @@ _PLACEHOLDER = re.compile(
 )
 _OPTION = re.compile(r"--?[A-Za-z][\w-]*")
 _SHELL_OPERATORS = frozenset({"|", "||", "&&", ";", "&", ">", ">>", "<", "2>", "2>&1"})
-_INTERPRETER = re.compile(r"(?:ba|da|z|k|fi)?sh|python[\d.]*|node|perl|ruby")
-_CODE_OPTION = re.compile(r"-[a-z]*[ce]")
 
 
 @dataclass(frozen=True)
@@ -79,18 +77,8 @@ class Template:
             raise ConfigError(f"MIRA_COMMAND writes a {unread[0]} file. mira reads: {', '.join(KINDS)}.")
         if operators := sorted(_SHELL_OPERATORS.intersection(self.arguments)):
             raise ConfigError(f"MIRA_COMMAND runs without a shell, so {operators[0]} does nothing. Put it in a script.")
-        if self._runs_prompt_as_code():
+        if runs_prompt_as_code(self.arguments):
             raise ConfigError("MIRA_COMMAND would run {prompt} as code. Pass it as an argument, or use {prompt_file}.")
-
-    def _runs_prompt_as_code(self) -> bool:
-        """As in `sh -c "make {prompt}"`. Options after the name of a script are the script's own."""
-        interpreting = False
-        for argument, following in zip(self.arguments, self.arguments[1:], strict=False):
-            if interpreting and _CODE_OPTION.fullmatch(argument) and "prompt" in Template((following,)).names:
-                return True
-            if not argument.startswith("-"):
-                interpreting = bool(_INTERPRETER.fullmatch(Path(argument).name))
-        return False
 
 
 def _value(match: re.Match[str], values: Mapping[str, str | None]) -> str | None:

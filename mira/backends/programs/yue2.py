@@ -79,7 +79,7 @@ class Yue2:
 
     def _run(self, arguments: Sequence[str | Path], job: Job) -> Outcome:
         timeout_s = self._settings.take_timeout_s
-        return run(arguments, name="YuE2", environment=for_open_model(), timeout_s=timeout_s, stopping=job.stopping)
+        return run(arguments, name="YuE2", environment=for_open_model(), timeout_s=timeout_s, abandoned=job.abandoned)
 
     def _program(self) -> Path:
         name = expand_home(self._settings.yue2_program)

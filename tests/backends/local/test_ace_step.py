@@ -108,10 +108,10 @@ def test_cut_lyrics_are_reported(hear):
 
 
 def test_a_stopped_run_ends_the_take(backend, tmp_path):
-    stopping = threading.Event()
-    stopping.set()
+    abandoned = threading.Event()
+    abandoned.set()
     with pytest.raises(BackendUnavailable, match="stopped"):
-        backend.generate(Job(prompt="piano", folder=tmp_path, stopping=stopping))
+        backend.generate(Job(prompt="piano", folder=tmp_path, abandoned=abandoned))
 
 
 def test_weights_that_are_not_turbo_get_guided_steps(tmp_path):

@@ -83,10 +83,10 @@ def test_lyrics_get_a_warning(backend, tmp_path):
 
 
 def test_a_stopped_run_ends_the_take(backend, tmp_path):
-    stopping = threading.Event()
-    stopping.set()
+    abandoned = threading.Event()
+    abandoned.set()
     with pytest.raises(BackendUnavailable, match="stopped"):
-        take(backend, tmp_path, stopping=stopping)
+        take(backend, tmp_path, abandoned=abandoned)
 
 
 def test_missing_weights_are_refused_and_not_made_up(folder, tmp_path):

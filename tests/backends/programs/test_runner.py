@@ -11,13 +11,13 @@ from mira.backends.programs import runner
 from mira.core.errors import BackendUnavailable, GenerationFailed
 
 
-def run(script, timeout_s=60, stopping=None, **environment):
+def run(script, timeout_s=60, abandoned=None, **environment):
     return runner.run(
         ["sh", "-c", script],
         name="model",
         environment=os.environ | environment,
         timeout_s=timeout_s,
-        stopping=stopping or threading.Event(),
+        abandoned=abandoned or threading.Event(),
     )
 
 
@@ -60,7 +60,7 @@ def test_a_program_that_closes_its_output_is_waited_for():
 
 def test_a_missing_program_stops_the_run():
     with pytest.raises(BackendUnavailable, match="gone cannot be started"):
-        runner.run(["./gone"], name="model", environment={}, timeout_s=60, stopping=threading.Event())
+        runner.run(["./gone"], name="model", environment={}, timeout_s=60, abandoned=threading.Event())
 
 
 def test_the_time_limit():
@@ -68,13 +68,13 @@ def test_the_time_limit():
         run("sleep 60", timeout_s=0.1)
 
 
-def test_stopping_ends_the_whole_group(pipe):
-    stopping = threading.Event()
+def test_abandoning_ends_the_whole_group(pipe):
+    abandoned = threading.Event()
     with ThreadPoolExecutor() as pool:
-        running = pool.submit(run, f"{STUBBORN} wait", stopping=stopping)
+        running = pool.submit(run, f"{STUBBORN} wait", abandoned=abandoned)
         with pipe.open() as held:
             assert held.readline() == "up\n"
-            stopping.set()
+            abandoned.set()
             assert held.read() == ""
     assert isinstance(running.exception(), BackendUnavailable)
 
@@ -89,7 +89,7 @@ def test_a_child_left_running_is_ended(pipe):
 def test_killing_mira_ends_the_whole_group(pipe):
     script = (
         "import os, sys, threading; from mira.backends.programs.runner import run\n"
-        "run(['sh', '-c', sys.argv[1]], name='model', environment=os.environ, timeout_s=60, stopping=threading.Event())"
+        "run(['sh', '-c', sys.argv[1]], name='model', environment=os.environ, timeout_s=60, abandoned=threading.Event())"
     )
     with subprocess.Popen([sys.executable, "-c", script, f"{STUBBORN} wait"]) as mira, pipe.open() as held:
         assert held.readline() == "up\n"
