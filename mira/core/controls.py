@@ -1,7 +1,10 @@
 """Controls: the checks that a backend takes in fields of its own, beside the prompt."""
 
 from collections.abc import Collection, Iterable
+from operator import not_
 from typing import Any, Self
+
+from pydantic import Field
 
 from mira.core.checks import (
     Check,
@@ -19,6 +22,7 @@ from mira.core.checks import (
     Structure,
     Tempo,
 )
+from mira.core.cue import Cue
 from mira.core.record import Record
 
 
@@ -38,6 +42,8 @@ class Controls(Record):
     loudness: Loudness | None = None
     loop: Loop | None = None
     instruments: tuple[Instrument, ...] = ()
+    timeline: tuple[Cue, ...] = Field(default=(), exclude_if=not_)
+    """What is to happen when. It is not among `checks`, which hold for the whole piece."""
 
     @classmethod
     def of(cls, checks: Iterable[Check], kinds: Collection[str] | None = None) -> Self:
@@ -55,7 +61,10 @@ class Controls(Record):
 
     @property
     def checks(self) -> tuple[Check, ...]:
-        return (*(check for name, check in self if name != "instruments" and check), *self.instruments)
+        return (
+            *(check for name, check in self if name not in ("instruments", "timeline") and check),
+            *self.instruments,
+        )
 
     @property
     def vocals(self) -> bool | None:

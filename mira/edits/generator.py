@@ -110,6 +110,8 @@ class GeneratorEditor:
             if end_s > max(music_s, start_s + SHORTEST_S, check.seconds / 2):
                 yield "extend" if end_s > seconds else "repaint", {"start_s": start_s, "end_s": end_s}
             return
+        if item.span and item.span.in_bars:  # A recording has no bar numbers.
+            return
         if isinstance(check, Instrument) and check.present and item.source == "stated":
             track, (start_s, end_s) = track_of(check.name), _within(item.span or Span(), seconds)
             # Only a take that was asked for a singer is sure to have words to sing.

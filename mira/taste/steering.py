@@ -101,6 +101,7 @@ def _within(check: Check | None, span: tuple[int, int] | None, backend: BackendI
 def _hinted(draft: Draft, hints: _Hints, backend: BackendInfo) -> Draft:
     """The draft's own controls come first, and words are added only while they fit."""
     controls = Controls.of([*draft.controls.checks, *Controls.of(hints.checks, backend.controls).checks])
+    controls = controls.model_copy(update={"timeline": draft.controls.timeline})
     prompt = extend(draft.prompt, map(phrase, hints.judged), backend)
     return draft.model_copy(update={"prompt": prompt, "controls": controls})
 

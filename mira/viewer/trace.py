@@ -67,7 +67,7 @@ def trace(folder: Path) -> dict[str, Any]:
             "best_version": (ranking.mended(origin) or origin).id,
             "changes": list(state.tree.changes(take)),
             "rejected": why_rejected(state.tree, ranking, take),
-            "controls_in_words": [str(check) for check in take.controls.checks],
+            "controls_in_words": [str(each) for each in (*take.controls.checks, *take.controls.timeline)],
             "note": notes.get(take.layer),
             "headline": str(result.wishes if take.id == document["best"] else Wishes.of(result.rubric, take.verdicts)),
             "behind_on": [item.id for item in shortfalls(result.rubric, take.verdicts, winning)],

@@ -38,7 +38,7 @@ class AbcLlm:
             summary="A chat model writes the score, on a server or in this process, with a grammar and a repair.",
             licence="the model's own, with a GPL-2 SoundFont",
             outputs=frozenset({"audio", "abc", "midi"}),
-            controls=frozenset(Controls.model_fields.keys() - {"instruments"} | {"instrument"}),
+            controls=frozenset(Controls.model_fields.keys() - {"instruments", "timeline"} | {"instrument"}),
             controls_in_prompt=True,
             width=1 if self._in_process else settings.abc_llm_width,
             max_seconds=MAX_SECONDS,

@@ -20,9 +20,11 @@ from mira.core.checks.base import (
     Number,
     PitchName,
 )
+from mira.core.checks.delivery import Cut, DeliveryCheck, FileFormat, Stems
 from mira.core.checks.melody import Final, Leap, Range, Rhythm
 from mira.core.checks.piece import Duration, Instrument, Key, Length, Meter, Structure, Tempo
 from mira.core.checks.recording import Energy, Hit, Loop, Loudness, Lyrics, Shift, Sound
+from mira.core.checks.timeline import TimelineCheck
 
 __all__ = [
     "MAX_BARS",
@@ -30,8 +32,10 @@ __all__ = [
     "MAX_SECONDS",
     "BaseCheck",
     "Check",
+    "Cut",
     "Duration",
     "Energy",
+    "FileFormat",
     "Final",
     "Hit",
     "Instrument",
@@ -51,6 +55,7 @@ __all__ = [
     "Rhythm",
     "Shift",
     "Sound",
+    "Stems",
     "Structure",
     "Tempo",
     "merge_checks",
@@ -59,7 +64,19 @@ __all__ = [
 
 _Written = Key | Meter | Length | Range | Final | Rhythm | Leap | Structure
 Check = Annotated[
-    _Written | Tempo | Duration | Instrument | Loudness | Loop | Hit | Shift | Energy | Sound | Lyrics,
+    _Written
+    | Tempo
+    | Duration
+    | Instrument
+    | Loudness
+    | Loop
+    | Hit
+    | Shift
+    | Energy
+    | Sound
+    | Lyrics
+    | DeliveryCheck
+    | TimelineCheck,
     Field(discriminator="kind"),
 ]
 

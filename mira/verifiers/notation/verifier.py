@@ -4,13 +4,14 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from mira.core.checks import Check
+from mira.core.checks import Check, Duration
+from mira.core.roles import INTRO
 from mira.core.rubric import Item
 from mira.core.verdict import Verdict
 from mira.core.verifier import VerifierInfo
 from mira.score.files import read_score, score_among
 from mira.score.model import Score
-from mira.verifiers.notation import instruments, melody, piece, structure
+from mira.verifiers.notation import instruments, melody, piece, structure, timeline
 
 _SCORE_JUDGES: Mapping[str, Callable[[Score, Any], Verdict]] = {
     "key": piece.judge_key,
@@ -20,6 +21,7 @@ _SCORE_JUDGES: Mapping[str, Callable[[Score, Any], Verdict]] = {
     "duration": piece.judge_duration,
     "structure": structure.judge_structure,
     "instrument": instruments.judge_instrument,
+    **timeline.JUDGES,
 }
 _MELODY_JUDGES: Mapping[str, Callable[[melody.Melody, Any], Verdict]] = {
     "range": melody.judge_range,
@@ -44,12 +46,21 @@ class NotationVerifier:
     )
 
     def covers(self, item: Item, kinds: Collection[str]) -> bool:
-        return score_among(kinds) is not None and item.check is not None and item.check.kind in KINDS
+        if score_among(kinds) is None or item.check is None:
+            return False
+        return item.check.kind in KINDS and not _is_left_to_the_recording(item.check, kinds)
 
     def judge(self, files: Mapping[str, Path], items: Sequence[Item]) -> Mapping[str, Verdict]:
         checks = {item.id: item.check for item in items if item.check}
         kind = score_among(files) or "abc"
         return dict(zip(checks, judge_checks(read_score(files[kind], kind), checks.values()), strict=True))
+
+
+def _is_left_to_the_recording(check: Check, kinds: Collection[str]) -> bool:
+    """A score does not show how long its last notes ring, or which of its bars are in an intro's own file."""
+    if isinstance(check, Duration):
+        return "audio" in kinds and (check.tolerance == 0 or INTRO in kinds)
+    return "audio" in kinds and check.read_from == "recording"
 
 
 def judge_checks(score: Score, checks: Iterable[Check]) -> list[Verdict]:
