@@ -33,9 +33,9 @@ def notate(
         start, end = event.place, event.place + event.quarters
         if outline.swings:
             start, end = _swung(start), _swung(end)
-        pieces = (end - start,) if whole else _pieces(outline.meter, start, end)
-        for number, quarters in enumerate(pieces, 1):
-            held = chord is not None and (event.tied or number < len(pieces))
+        lengths = (end - start,) if whole else pieces(outline.meter, start, end)
+        for number, quarters in enumerate(lengths, 1):
+            held = chord is not None and (event.tied or number < len(lengths))
             symbol = chord.symbol(outline.key) if symbols and chord and chord != shown else None
             notes.append(
                 Note(pitches if chord or number == 1 else (), quarters, pitches if held else (), symbol=symbol)
@@ -77,10 +77,10 @@ def _swung(place: Fraction) -> Fraction:
 
 
 @lru_cache(maxsize=4096)
-def _pieces(meter: TimeSignature, start: Fraction, end: Fraction) -> tuple[Fraction, ...]:
+def pieces(meter: TimeSignature, start: Fraction, end: Fraction) -> tuple[Fraction, ...]:
     """Lengths that each take one note head, cut where a single note would hide the beat."""
     cut = _cut(meter, start, end)
-    return (*_pieces(meter, start, cut), *_pieces(meter, cut, end)) if cut else (end - start,)
+    return (*pieces(meter, start, cut), *pieces(meter, cut, end)) if cut else (end - start,)
 
 
 def _cut(meter: TimeSignature, start: Fraction, end: Fraction) -> Fraction | None:

@@ -8,6 +8,7 @@ from typing import Literal, Self
 from mira.core.pitch import Pitch, Tonality
 
 Articulation = Literal["staccato", "tenuto", "accent", "fermata"]
+Slur = Literal["start", "stop"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,7 +66,7 @@ class Note:
     symbol: str | None = None
     """The chord symbol above it, such as "Em", or the row form, such as "RI5"."""
     articulations: tuple[Articulation, ...] = ()
-    slur: Literal["start", "stop"] | None = None
+    slur: Slur | None = None
     syllables: tuple[str, ...] = ()
     """What is sung on it, one for each verse. A syllable ends in "-" where its word goes on, and is empty for none."""
 
@@ -123,6 +124,13 @@ class Voice:
     lower_staff: bool = False
     """It is the left hand of the voice before it, and the two share a grand staff."""
 
+    @property
+    def pickup(self) -> Fraction:
+        """The length of an upbeat before the first full bar, or 0."""
+        bars = self.bars
+        short = len(bars) > 1 and bars[0].meter is not None and bars[0].quarters < bars[0].meter.quarters
+        return bars[0].quarters if short else Fraction(0)
+
 
 @dataclass(frozen=True, slots=True)
 class Score:
@@ -143,10 +151,7 @@ class Score:
 
     @property
     def pickup(self) -> Fraction:
-        """The length of an upbeat before the first full bar, or 0."""
-        bars = self.melody.bars
-        short = len(bars) > 1 and bars[0].meter is not None and bars[0].quarters < bars[0].meter.quarters
-        return bars[0].quarters if short else Fraction(0)
+        return self.melody.pickup
 
     @property
     def bar_count(self) -> int:

@@ -14,6 +14,7 @@ UNIT = Fraction(1, 2)
 """The unit note length, in quarter notes."""
 
 _SIGNS = {alter: sign for sign, alter in ACCIDENTALS.items()}
+_SLUR_SIGNS = {None: ("", ""), "start": ("(", ""), "stop": ("", ")")}
 
 
 class _Speller:
@@ -52,14 +53,16 @@ def write_bar(bar: Bar, octaves: int, held: Sequence[Pitch]) -> str:
     values = [note.quarters * p / q for p, q, notes in runs for note in notes]
     shapes = zip(values, joins(bar.notes, values, bar.meter or TimeSignature()), strict=True)
     text = ""
+    words = _words(bar)
     for p, q, notes in runs:
         for place, (note, (value, joined)) in enumerate(zip(notes, shapes, strict=False)):
             if p > 1 and place == 0:
                 text += " (3" if p == len(notes) == 3 else f" ({p}:{q}:{len(notes)}"
             elif not joined:
                 text += " "
-            text += _marks(note) + _note(note, value, speller, held)
-            held = note.tied
+            opening, closing = _SLUR_SIGNS[note.slur]
+            text += opening + words + _marks(note) + _note(note, value, speller, held) + closing
+            held, words = note.tied, ""
     return text.strip()
 
 
@@ -86,10 +89,17 @@ def _odd_part(quarters: Fraction) -> int:
     return odd if odd <= MAX_TUPLET_NUMBER else 1
 
 
+def _words(bar: Bar) -> str:
+    """A section's name is an annotation in brackets, since players take a P: field for a part of the playing order."""
+    texts = (bar.section and f"[{bar.section}]", bar.direction)
+    return "".join(f'"^{escape(text, quoted=True)}"' for text in texts if text)
+
+
 def _marks(note: Note) -> str:
     above = "^" if note.symbol and ROW_FORM.fullmatch(note.symbol) else ""
     symbol = f'"{above}{escape(note.symbol, quoted=True)}"' if note.symbol else ""
-    return symbol + (f"!{note.dynamic}!" if note.dynamic in DYNAMICS else "")
+    dynamic = f"!{note.dynamic}!" if note.dynamic in DYNAMICS else ""
+    return symbol + dynamic + "".join("." if name == "staccato" else f"!{name}!" for name in note.articulations)
 
 
 def _note(note: Note, quarters: Fraction, speller: _Speller, held: Sequence[Pitch]) -> str:

@@ -21,13 +21,16 @@ class BarDraft:
     ending: tuple[int, ...]
     opens_repeat: bool
     repeats: int = 0
+    section: str = ""
+    direction: str = ""
     layers: list[list[Note]] = field(default_factory=lambda: [[]])
 
-    def finish(self, layer: int, tempo: Metronome | None, part: str) -> Bar:
+    def finish(self, layer: int, tempo: Metronome | None, part: str, section: str) -> Bar:
         notes = self.layers[layer] if layer < len(self.layers) else None
         if not notes:
             notes = [Note((), sum((note.quarters for note in self.layers[0]), Fraction(0)))]
-        return Bar(tuple(notes), self.meter, self.key, tempo, self.opens_repeat, self.repeats, self.ending, part)
+        repeats = self.opens_repeat, self.repeats, self.ending
+        return Bar(tuple(notes), self.meter, self.key, tempo, *repeats, part, section, "" if layer else self.direction)
 
 
 @dataclass(slots=True)

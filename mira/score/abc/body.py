@@ -8,17 +8,25 @@ from mira.score.abc.book import Line
 from mira.score.abc.errors import AbcError, Unreadable, quote
 from mira.score.abc.fields import parse_integer
 from mira.score.abc.notes import LENGTH, NOTE, parse_head, parse_length
+from mira.score.abc.text import unescape
 from mira.score.abc.tune import TuneDraft
+from mira.score.model import Articulation
 
 MAX_CHORD_NOTES = 128
 MAX_TUPLET_NUMBER = 64
 DYNAMICS = {mark: mark for mark in ("ppp", "pp", "p", "mp", "mf", "f", "ff", "fff")} | {"pppp": "ppp", "ffff": "fff"}
+_ARTICULATIONS: dict[str, Articulation] = {
+    **dict.fromkeys((".", "staccato", "wedge"), "staccato"),
+    **dict.fromkeys(("L", ">", "accent", "emphasis"), "accent"),
+    **dict.fromkeys(("H", "fermata", "invertedfermata"), "fermata"),
+    "tenuto": "tenuto",
+}
 
 # Be liberal (section 4.8): any run of thin and thick lines, with repeat dots on either side, or dots alone.
 _BAR = r"(?:[.\[](?=\|)|:++\ ?(?=[|\]]))?+[|\]]++(?:\[\|)?+(?:\ ?:++(?!\|))?+|::++"
 _PASSES = r"[0-9]++(?:[,-][0-9]++)*+"
-# Spacing, slur ends, line breaks, the characters that the standard reserves, and its one-character decorations.
-_SILENT = r"\s`)\\$#*;?@~H-Wuvk\ufeff\u200b\x1a"
+# Spacing, line breaks, the characters that the standard reserves, and its one-character ornaments.
+_SILENT = r"\s`\\$#*;?@~I-KM-Wuvk\ufeff\u200b\x1a"
 # Every repeat is possessive or bounded, so no text can make the search backtrack.
 _TOKEN = re.compile(
     rf"""(?:
@@ -36,12 +44,14 @@ _TOKEN = re.compile(
       | (?P<grace>\{{[^{{}}|]*+\}})
       | (?P<bar_rests>[ZX][0-9]*+)
       | (?P<overlay>(?<!\()&(?!\)))
-      | (?P<silent>%.*|y{LENGTH}|\([,']?+|[.!:{_SILENT}])
+      | (?P<slur>\.?+\((?![0-9])[,']?+|\.?+\))
+      | (?P<articulation>\.(?!-)|[HL])
+      | (?P<silent>%.*|y{LENGTH}|[.!:{_SILENT}])
       | (?P<other>.)
     )[{_SILENT}]*+""",
     re.VERBOSE,
 )
-_IN_CHORD = re.compile(rf"""({NOTE})\s?+(-?)|"[^"]*+"|![^!]*+!|[zx]{LENGTH}|[.({_SILENT}]|(.)""")
+_IN_CHORD = re.compile(rf"""({NOTE})\s?+(-?)|"[^"]*+"|![^!]*+!|[zx]{LENGTH}|[.()HL{_SILENT}]|(.)""")
 _NOTES = re.compile(NOTE)
 _CHORD_SYMBOL = re.compile(r"\(?[A-G](?:maj|Maj|min|dim|aug|sus|add|alt|no|/[A-Ga-g0-9]|[mMo0-9#b+°øΔ♯♭(),-])*+|N\.C\.")
 ROW_FORM = re.compile(r"(?:P|I|RI?)\d\d?")
@@ -90,13 +100,30 @@ def _tuplet(tune: TuneDraft, text: str) -> None:
 
 
 def _quoted(tune: TuneDraft, text: str) -> None:
-    words = text[1:-1].strip()
+    words, marks = text[1:-1].strip(), tune.staff.marks
     if _JUMP.search(words):
         tune.jumps = True
     elif _CHORD_SYMBOL.fullmatch(words):
-        tune.staff.symbol = tune.staff.symbol or words
+        marks.symbol = marks.symbol or words
     elif words.startswith("^") and ROW_FORM.fullmatch(words, 1):
-        tune.staff.symbol = tune.staff.symbol or words[1:]
+        marks.symbol = marks.symbol or words[1:]
+    elif words.startswith("^[") and words.endswith("]"):
+        marks.section = unescape(words[2:-1])
+    elif words.startswith("^"):
+        marks.direction = marks.direction or unescape(words[1:])
+
+
+def _slur(tune: TuneDraft, text: str) -> None:
+    if "(" in text:
+        tune.staff.marks.opens_slur = True
+    else:
+        tune.staff.close_slur()
+
+
+def _articulation(tune: TuneDraft, name: str) -> None:
+    marks = tune.staff.marks
+    if name not in tune.symbols and _ARTICULATIONS[name] not in marks.articulations:
+        marks.articulations += (_ARTICULATIONS[name],)
 
 
 def _chord(tune: TuneDraft, text: str) -> None:
@@ -117,7 +144,9 @@ def _chord(tune: TuneDraft, text: str) -> None:
 def _decoration(tune: TuneDraft, text: str) -> None:
     name, _, length = text[1:].partition(text[0])
     if name in DYNAMICS:
-        tune.staff.dynamic = DYNAMICS[name]
+        tune.staff.marks.dynamic = DYNAMICS[name]
+    elif name in _ARTICULATIONS:
+        _articulation(tune, name)
     elif _JUMP.search(name):
         tune.jumps = True
     elif text[0] == "+" and name[:1] not in "012345" and name != "ffz" and not _NOTES.sub("", name):
@@ -150,6 +179,8 @@ _ACTIONS: dict[str, Callable[[TuneDraft, str], None]] = {
     "tie": lambda tune, _: tune.staff.tie(),
     "tuplet": _tuplet,
     "quoted": _quoted,
+    "slur": _slur,
+    "articulation": _articulation,
     "field": lambda tune, text: tune.set_field(text[1], text[3:-1].strip()),
     "ending": _ending,
     "chord": _chord,

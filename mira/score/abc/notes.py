@@ -8,10 +8,11 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
 
-from mira.core.pitch import Pitch, Tonality
+from mira.core.pitch import Pitch
 from mira.score.abc.errors import Unreadable, quote
 from mira.score.abc.fields import ACCIDENTALS
 from mira.score.model import Note
+from mira.score.transposition import Interval
 
 MAX_LENGTH_NUMBER = 1024
 LENGTH = r"[0-9]{0,9}+(?:/{1,9}+[0-9]{0,9}+)?+"
@@ -51,25 +52,14 @@ def parse_length(text: str) -> tuple[int, int]:
 
 
 @lru_cache(maxsize=4096)
-def sounding_pitch(letter: str, alter: int, octave: int, semitones: int) -> Pitch:
+def sounding_pitch(letter: str, alter: int, octave: int, interval: Interval) -> Pitch:
     """A written pitch, moved by its staff's transposition."""
-    pitch = Pitch(letter, alter, octave)
-    if not 0 <= pitch.midi + semitones <= 127:
+    pitch = interval.pitch(Pitch(letter, alter, octave))
+    if not 0 <= pitch.midi <= 127:
         raise Unreadable("This note is beyond MIDI's range. Check its octave marks and any transposition.")
-    if semitones % 12 == 0:
-        return Pitch(letter, alter, octave + semitones // 12)
-    return transposed(Tonality(pitch.name), semitones).spell(pitch.midi + semitones)
+    return pitch
 
 
 @lru_cache(maxsize=8192)
-def single_note(letter: str, alter: int, octave: int, semitones: int, numerator: int, denominator: int) -> Note:
-    return Note((sounding_pitch(letter, alter, octave, semitones),), Fraction(numerator, denominator))
-
-
-def transposed(key: Tonality, semitones: int) -> Tonality:
-    """The key so many semitones higher, spelled with the fewest sharps or flats."""
-    if semitones % 12 == 0:
-        return key
-    tonic = Pitch.parse(key.tonic).midi + semitones
-    spellings = (Tonality(Tonality(side).spell(tonic).name, key.mode) for side in ("C", "Gb", "E"))
-    return min(spellings, key=lambda spelling: abs(spelling.sharps))
+def single_note(letter: str, alter: int, octave: int, interval: Interval, numerator: int, denominator: int) -> Note:
+    return Note((sounding_pitch(letter, alter, octave, interval),), Fraction(numerator, denominator))

@@ -1,16 +1,18 @@
 """One voice while it is being read: what is in force, and what waits for the next note."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import compress
 
-from mira.core.pitch import Tonality
+from mira.core.pitch import Pitch, Tonality
 from mira.score.abc.bars import Allowance, Bars
 from mira.score.abc.errors import Unreadable
 from mira.score.abc.fields import KeyField, Properties, clef_octaves
-from mira.score.abc.notes import Head, single_note, sounding_pitch, transposed
-from mira.score.model import Note, TimeSignature
+from mira.score.abc.lyrics import Lyrics
+from mira.score.abc.notes import Head, single_note, sounding_pitch
+from mira.score.model import Articulation, Note, Slur, TimeSignature
+from mira.score.transposition import Interval
 
 Spelling = tuple[str, int, int]
 """A written letter, its alteration and its octave."""
@@ -29,7 +31,7 @@ class Context:
     octave: int | None = None
     transpose: int = 0
     midi_transpose: int = 0
-    semitones: int = 0
+    interval: Interval = field(default_factory=Interval)
     """How far above the written notes the voice sounds, all told."""
     propagation: str = "pitch"
     """How far an accidental reaches in its bar: to its letter's every "pitch", its own "octave", or "not" at all."""
@@ -48,7 +50,20 @@ class Context:
 
     def set_midi_transpose(self, semitones: int) -> None:
         self.midi_transpose = semitones
-        self.semitones = 12 * (clef_octaves(self.clef) + (self.octave or 0)) + self.transpose + semitones
+        octaves = clef_octaves(self.clef) + (self.octave or 0)
+        self.interval = Interval.of(12 * octaves + self.transpose + semitones, self.key)
+
+
+@dataclass(slots=True)
+class Marks:
+    """What stands before a note. A section and a direction belong to the bar that the note opens."""
+
+    dynamic: str | None = None
+    symbol: str | None = None
+    articulations: tuple[Articulation, ...] = ()
+    opens_slur: bool = False
+    section: str = ""
+    direction: str = ""
 
 
 class Staff:
@@ -60,8 +75,8 @@ class Staff:
         self.channel: int | None = None
         self.controllers: dict[int, int] = {}
         self.has_lyrics = False
-        self.dynamic: str | None = None
-        self.symbol: str | None = None
+        self.lyrics = Lyrics()
+        self._marks: Marks | None = None
         self._layer = 0
         self._last_notes: list[Note] | None = None
         """The list that ends with the layer's latest note, which a tie or a broken rhythm reaches back to."""
@@ -73,6 +88,13 @@ class Staff:
         self._tuplets: list[list[int]] = []
         """Each open tuplet's p, q and the notes left in it."""
 
+    @property
+    def marks(self) -> Marks:
+        """The marks that wait for the next note."""
+        if self._marks is None:
+            self._marks = Marks()
+        return self._marks
+
     def add_note(self, head: Head) -> None:
         letter, alter, octave, numerator, denominator = head
         context = self.context
@@ -83,13 +105,13 @@ class Staff:
         else:
             alter = self.alteration(head)
             numerator, denominator = self._quarters(numerator, denominator)
-        note = single_note(letter, alter, octave, context.semitones, numerator, denominator)
+        note = single_note(letter, alter, octave, context.interval, numerator, denominator)
         self._add(note, ((letter, alter, octave),))
 
     def add_chord(self, heads: Sequence[Head], tied: Sequence[bool], length: tuple[int, int]) -> None:
         """A chord lasts as long as its first note (section 4.17)."""
         spellings = [(head.letter, self.alteration(head), head.octave) for head in heads]
-        pitches = tuple(sounding_pitch(*spelling, self.context.semitones) for spelling in spellings)
+        pitches = tuple(sounding_pitch(*spelling, self.context.interval) for spelling in spellings)
         quarters = self._quarters(heads[0].numerator * length[0], heads[0].denominator * length[1])
         self._add(Note(pitches, Fraction(*quarters)), spellings)
         if any(tied):
@@ -133,7 +155,13 @@ class Staff:
             (letter, octave): alter for letter, alter, octave in compress(self._last_spellings, chosen)
         }
         tied = tuple(compress(note.pitches, chosen))
-        notes[-1] = Note(note.pitches, note.quarters, tied, note.dynamic, note.symbol)
+        notes[-1] = _changed(note, note.quarters, tied, note.slur)
+
+    def close_slur(self) -> None:
+        """A slur that starts and stops on one note says nothing, and one that starts where another stops joins it."""
+        if notes := self._last_notes:
+            note = notes[-1]
+            notes[-1] = _changed(note, note.quarters, note.tied, None if note.slur == "start" else "stop")
 
     def break_rhythm(self, signs: str) -> None:
         if self._last_notes is None or self._broken:
@@ -142,7 +170,7 @@ class Staff:
         first, second = (2 * parts - 1, 1) if signs[0] == ">" else (1, 2 * parts - 1)
         note = self._last_notes[-1]
         quarters = Fraction(note.quarters.numerator * first, note.quarters.denominator * parts)
-        self._last_notes[-1] = Note(note.pitches, quarters, note.tied, note.dynamic, note.symbol)
+        self._last_notes[-1] = _changed(note, quarters, note.tied, note.slur)
         self._broken = (second, parts)
 
     def start_tuplet(self, p: int, q: int | None, r: int | None) -> None:
@@ -178,14 +206,27 @@ class Staff:
         return numerator * unit[0], denominator * unit[1]
 
     def _add(self, note: Note, spellings: Sequence[Spelling]) -> None:
-        if self.dynamic or self.symbol:
-            note = replace(note, dynamic=self.dynamic, symbol=self.symbol)
-            self.dynamic = self.symbol = None
         notes = self.bars.notes
         if notes is None:
             context = self.context
-            notes = self.bars.open(context.meter, context.key and transposed(context.key, context.semitones))
+            notes = self.bars.open(context.meter, context.key and context.interval.key(context.key))
+        if self._marks:
+            note, self._marks = self._marked(note, self._marks, opens_bar=not notes), None
         notes.append(note)
         self._last_notes, self._last_spellings = notes, spellings
         if self._held:
             self._held.pop(self._layer, None)
+
+    def _marked(self, note: Note, marks: Marks, *, opens_bar: bool) -> Note:
+        draft = self.bars.drafts[-1]
+        draft.section = draft.section or marks.section
+        if opens_bar:
+            draft.direction = draft.direction or marks.direction
+        symbol = marks.symbol and self.context.interval.symbol(marks.symbol)
+        slur: Slur | None = "start" if marks.opens_slur else None
+        return Note(note.pitches, note.quarters, (), marks.dynamic, symbol, marks.articulations, slur)
+
+
+def _changed(note: Note, quarters: Fraction, tied: tuple[Pitch, ...], slur: Slur | None) -> Note:
+    """`dataclasses.replace` takes three times as long."""
+    return Note(note.pitches, quarters, tied, note.dynamic, note.symbol, note.articulations, slur, note.syllables)

@@ -15,8 +15,10 @@ MAX_VOICES = 128
 MAX_FIELD_CHARACTERS = 1000
 DRUM_CHANNEL, VOLUME_CONTROLLER, PAN_CONTROLLER = 10, 7, 10
 
-_Marks = tuple[Metronome | None, str]
-"""The tempo and the part of one bar."""
+_BRACE = re.compile(r"\{\s*+([^\s{}()|]++)[\s|]++([^\s{}()|]++)\s*+\}")
+
+_Marks = tuple[Metronome | None, str, str]
+"""The tempo, the part and the section of one bar."""
 
 
 class TuneDraft:
@@ -38,6 +40,7 @@ class TuneDraft:
         self._tempi: dict[int, Metronome] = {}
         self._parts: dict[int, str] = {}
         """Like tempi, by the index of the first bar that each holds for. A mark in any voice is for all."""
+        self._left_hands: set[str] = set()
         self._channel_programs: dict[int, int] = {}
         self._backing: dict[Voice, None] = {}
 
@@ -83,13 +86,15 @@ class TuneDraft:
                 self.symbols.add(value[0])
             case "w":
                 self.staff.has_lyrics |= any(map(str.isalpha, value))
+                self.staff.lyrics.add(value, self.staff.bars.drafts)
 
     def finish(self) -> Score:
         marks: list[_Marks] = []
         tempo, part = None, ""
+        sections = {n: bar.section for staff in self._staves for n, bar in enumerate(staff.bars.drafts) if bar.section}
         for index in range(max(len(staff.bars.drafts) for staff in self._staves)):
             tempo, part = self._tempi.get(index, tempo), self._parts.get(index, part)
-            marks.append((tempo, part))
+            marks.append((tempo, part, sections.get(index, "")))
         voices = [voice for place, staff in enumerate(self._staves, 1) for voice in self._voices(staff, place, marks)]
         if not voices:
             raise Unreadable("This tune has no notes. Write them after the K: field.")
@@ -101,6 +106,7 @@ class TuneDraft:
         """A staff's own voice, then one for each of its overlays."""
         drafts = staff.bars.drafts
         channel = staff.channel or place + (place >= DRUM_CHANNEL)
+        is_left_hand = place > 1 and any(self._by_id.get(name) is staff for name in self._left_hands)
         return [
             Voice(
                 tuple(draft.finish(layer, *mark) for draft, mark in zip(drafts, marks, strict=False)),
@@ -111,6 +117,8 @@ class TuneDraft:
                 volume=staff.controllers.get(VOLUME_CONTROLLER),
                 pan=staff.controllers.get(PAN_CONTROLLER),
                 has_lyrics=staff.has_lyrics,
+                transposition=-staff.context.transpose,
+                lower_staff=is_left_hand and layer == 0,
             )
             for layer in range(staff.bars.layers if drafts else 0)
         ]
@@ -124,6 +132,8 @@ class TuneDraft:
             self._order = fields.parse_order(value)
         elif re.fullmatch("[A-Z]", value):
             self._parts[len(self.staff.bars.drafts)] = value
+        else:
+            self.staff.marks.section = unescape(value)
 
     def _select_voice(self, value: str) -> None:
         if not value:
@@ -152,7 +162,7 @@ class TuneDraft:
         return self._by_id[identifier]
 
     def _follow(self, words: list[str]) -> None:
-        """Follow a directive that bears on the sound. The many others are about layout."""
+        """Follow a directive that bears on the sound or on who plays. The many others are about layout."""
         match words:
             case ["propagate-accidentals", "not" | "octave" | "pitch" as reach]:
                 self._context.propagation = reach
@@ -160,6 +170,8 @@ class TuneDraft:
                 self._context.propagation = "not" if barring == "nobarlines" else "pitch"
             case ["octave", octaves]:
                 self._context.set_properties(fields.Properties(octave=fields.parse_integer(octaves, -8, 8)))
+            case ["score" | "staves", *layout]:
+                self._left_hands = {lower for _, lower in _BRACE.findall(" ".join(layout)[:MAX_FIELD_CHARACTERS])}
             case ["MIDI", "voice", *settings]:
                 self._set_instrument(settings)
             case ["MIDI", *command]:

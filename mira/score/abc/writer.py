@@ -1,14 +1,17 @@
 """From a `Score` to ABC text that people can read and abc2midi can play."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
 
 from mira.core.pitch import Pitch, Tonality
 from mira.score.abc.bar_writer import UNIT, write_bar
 from mira.score.abc.fields import CLEF, clef_octaves
+from mira.score.abc.lyrics import write_lyrics
 from mira.score.abc.text import escape
 from mira.score.abc.tune import DRUM_CHANNEL, PAN_CONTROLLER, VOLUME_CONTROLLER
 from mira.score.model import Bar, Metronome, Score, Voice
+from mira.score.transposition import as_written
 
 _BARS_PER_LINE = 4
 _MAX_NAME_CHARACTERS = 120
@@ -17,21 +20,33 @@ _MAX_NAME_CHARACTERS = 120
 def write(score: Score) -> str:
     """One tune, which `read` turns back into the same notes, marks and voices.
 
-    The melody's tempo and parts hold for every voice. A score keeps no lyrics, jumps or backing to write.
+    The melody's tempo, parts and sections hold for every voice. A transposing instrument is at its written pitch, and
+    is played as it sounds. A score keeps no jumps or backing to write.
     """
-    opening = next(iter(score.melody.bars), Bar((), None, None))
+    opening = next(iter(as_written(score.melody).bars), Bar((), None, None))
     lines = ["X:1", f"T:{escape(score.title)}", f"M:{opening.meter or 'none'}", f"L:{UNIT / 4}"]
     if opening.tempo:
         lines.append(f"Q:{_tempo(opening.tempo)}")
     if score.order:
         lines.append(f"P:{escape(score.order)}")
+    if any(voice.lower_staff for voice in score.voices[1:]):
+        lines.append(f"%%score {_staves(score)}")
     lines.append(f"K:{_key(opening.key)}")
     for number, voice in enumerate(score.voices, 1):
-        if len(score.voices) > 1 or voice.name or voice.clef:
+        if len(score.voices) > 1 or voice.name or voice.clef or voice.transposition:
             lines.append(_voice_field(voice, number))
         lines.extend(_directives(voice))
-        lines.extend(_music(voice, opening, leads=number == 1))
+        lines.extend(_music(as_written(voice), opening, leads=number == 1))
     return "\n".join(lines) + "\n"
+
+
+def _staves(score: Score) -> str:
+    """The voices by number, with a brace round each grand staff."""
+    staves: list[str] = []
+    for number, voice in enumerate(score.voices, 1):
+        braced = voice.lower_staff and staves and staves[-1].isdecimal()
+        staves.append(f"{{{staves.pop()} | {number}}}" if braced else str(number))
+    return " ".join(staves)
 
 
 def _voice_field(voice: Voice, number: int) -> str:
@@ -40,6 +55,8 @@ def _voice_field(voice: Voice, number: int) -> str:
         words.append(f'name="{escape(voice.name[:_MAX_NAME_CHARACTERS], quoted=True)}"')
     if clef := _clef(voice):
         words.append(f"clef={clef}")
+    if voice.transposition:
+        words.append(f"transpose={-voice.transposition}")
     return " ".join(words)
 
 
@@ -65,18 +82,24 @@ def _music(voice: Voice, opening: Bar, *, leads: bool) -> Iterator[str]:
     before = Bar((), opening.meter, opening.key, opening.tempo)
     held: tuple[Pitch, ...] = ()
     words: list[str] = []
-    for number, (bar, after) in enumerate(zip(voice.bars, [*voice.bars[1:], None], strict=False), 1):
+    line: list[Bar] = []
+    is_sung = any(note.syllables for bar in voice.bars for note in bar.notes)
+    first_number = 0 if voice.pickup else 1
+    for number, (bar, after) in enumerate(zip(voice.bars, [*voice.bars[1:], None], strict=False), first_number):
+        line.append(bar)
         if bar.opens_repeat and not words:
             words.append("|:")
         if bar.ending and (bar.ending != before.ending or before.repeats):
             words.append("[" + ",".join(map(str, bar.ending)))
         words.extend(_changes(before, bar, leads=leads))
-        words.append(write_bar(bar, octaves, held))
-        ends_line = after is None or number % _BARS_PER_LINE == 0
+        words.append(write_bar(bar if leads or not bar.section else replace(bar, section=""), octaves, held))
+        ends_line = after is None or (number > 0 and number % _BARS_PER_LINE == 0)
         words.append(_bar_line(bar, after, ends_line=ends_line))
         if ends_line:
             yield " ".join(words)
-            words = []
+            if is_sung:
+                yield from write_lyrics(line)
+            words, line = [], []
         before, held = bar, bar.notes[-1].tied if bar.notes else ()
 
 

@@ -12,6 +12,7 @@ from mira.score.timeline import sounds
 from tests.score.abc.abc2midi import notes_by_track, perform
 
 LENGTHS = [Fraction(text) for text in ("1/4", "1/3", "1/2", "2/3", "2/5", "3/4", "1", "4/3", "3/2", "2", "5/2", "4")]
+SYLLABLES = [(), (), ("la",), ("hel-", "of the"), ("", "well-known"), ("5% *_|~ \\ é",)]
 pitches = st.builds(Pitch, st.sampled_from("CFB"), st.integers(-2, 2), st.integers(2, 6))
 keys = st.none() | st.builds(
     Tonality, st.sampled_from(["C", "F#", "Bb", "D#", "Fb"]), st.sampled_from(["major", "minor", "dorian", "locrian"])
@@ -30,17 +31,27 @@ def notes(draw):
         tuple(pitch for pitch in chord if draw(st.booleans())),
         draw(st.sampled_from([None, "pp", "f"])),
         draw(st.sampled_from([None, "Em", "F#m7b5", "Bbmaj7/D", "Dsus4"])),
+        tuple(draw(st.lists(st.sampled_from(["staccato", "tenuto", "accent", "fermata"]), unique=True, max_size=2))),
+        draw(st.sampled_from([None, "start", "stop"])),
+        draw(st.sampled_from(SYLLABLES)) if chord else (),
     )
 
 
 @st.composite
 def scores(draw):
-    marks = draw(st.lists(tempi, min_size=1, max_size=5))
+    marks = draw(st.lists(st.tuples(tempi, st.sampled_from(["", "A", 'Verse "2"'])), min_size=1, max_size=5))
     voices = [
         Voice(
             tuple(
-                Bar(tuple(draw(st.lists(notes(), min_size=1, max_size=4))), draw(meters), draw(keys), tempo)
-                for tempo in marks
+                Bar(
+                    tuple(draw(st.lists(notes(), min_size=1, max_size=4))),
+                    draw(meters),
+                    draw(keys),
+                    tempo,
+                    section=section,
+                    direction=draw(st.sampled_from(["", "rit."])),
+                )
+                for tempo, section in marks
             ),
             name=draw(st.sampled_from(["", "Flute", "bass", 'The "5%" \\u0041 clef=alto'])),
             program=draw(levels),
@@ -51,6 +62,8 @@ def scores(draw):
         )
         for _ in range(draw(st.integers(1, 3)))
     ]
+    voices = [replace(v, has_lyrics=any(note.syllables for bar in v.bars for note in bar.notes)) for v in voices]
+    voices[1:2] = [replace(voice, lower_staff=draw(st.booleans())) for voice in voices[1:2]]
     return Score(tuple(voices), draw(st.sampled_from(["", "Bourrée", '100% "new" \\ old'])))
 
 
@@ -103,3 +116,28 @@ def test_abc2midi_plays_what_was_meant(key):
         assert [onset for onset, _ in track] == pytest.approx([float(sound.onset) for sound in meant], abs=0.03)
     assert [message.program for message in midi if message.type == "program_change"] == [73]
     assert {message.channel for message in midi.tracks[-1] if message.type == "note_on"} == {9}
+
+
+@pytest.mark.parametrize(("semitones", "key"), [(2, "G"), (3, "Ab"), (7, "C"), (9, "D"), (14, "G"), (-3, "D")])
+def test_a_transposing_part_is_written_at_its_own_pitch_and_sounds_right(semitones, key):
+    concert = read('M:3/4\nL:1/4\nK:F\nV:1\nC|"Bb"F =B _e|[K:B]B ^^F d|\nV:2\nz|F,3|[K:B]B,3|')
+    score = replace(concert, voices=(replace(concert.melody, transposition=semitones), concert.voices[1]))
+    text = write(score)
+    assert f"K:{key}\nV:1 transpose={-semitones}\n" in text
+    assert read(text) == score
+    played = [[key for _, key in track] for track in notes_by_track(perform(text))]
+    assert played == [[60, 65, 71, 75, 71, 67, 75], [53, 59]]
+
+
+def test_a_song_keeps_its_pickup_marks_and_verses():
+    text = (
+        'M:3/4\nL:1/4\nK:G\nP:Verse\n!p!D|"^dolce"(G2 B/G/)|.B z LA|G3-|\nw:A-ma-zing_ grace | how\nw:* Twas | the~end\n'
+        "HG3|E3|\nw:_ sweet"
+    )
+    assert write(read(text)).splitlines()[5:] == [
+        '"^[Verse]"!p!D2 | ("^dolce"G4 BG) | .B2 z2 !accent!A2 | G6- | !fermata!G6 |',
+        "w:A-ma-zing * grace * how",
+        "w:* Twas * * the~end",
+        "E6 |]",
+        "w:sweet",
+    ]
