@@ -1,0 +1,150 @@
+"""Parts for a band under a score that is given, bar for bar, whatever its pickup, repeats and changes of key."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from itertools import groupby
+from random import Random
+
+from mira.composer.arrange import arrange
+from mira.composer.band import Band
+from mira.composer.events import Event
+from mira.composer.harmonising import harmonise
+from mira.composer.harmony import Change
+from mira.composer.measures import Measure
+from mira.composer.outline import Outline
+from mira.composer.outlining import choose_outline
+from mira.composer.preferences import Preferences
+from mira.core.checks import Key, Length, Meter
+from mira.core.controls import Controls
+from mira.core.errors import InputError
+from mira.core.pitch import Tonality
+from mira.score.key_analysis import analyse_key
+from mira.score.model import Bar, Metronome, Note, Score, TimeSignature, Voice
+
+_SECTION_BARS = 8
+_Part = tuple[str, int | None, int]
+
+
+def backing(score: Score, preferences: Preferences, band: Band, rng: Random, *, loops: bool = False) -> list[Voice]:
+    """A voice for each of the band's players, in the score's own bars. The first is the lead's, with chord symbols.
+
+    Raises:
+        InputError: the score has no meter to play in.
+    """
+    bars = score.melody.bars
+    if any(bar.meter is None for bar in bars):
+        raise InputError("The score is in free time, so there is no beat to accompany. Give it a time signature.")
+    usual_key = analyse_key(score) or Tonality()
+    pitched = [voice for voice in score.voices if not voice.percussion]
+    voices: dict[_Part, Voice] = {}
+    written: dict[_Part, dict[int, tuple[Note, ...]]] = {}
+    for (meter, key), run in groupby(range(len(bars)), lambda at: (bars[at].meter, bars[at].key or usual_key)):
+        numbers = list(run)
+        assert meter is not None
+        gaps = [_gap_before(bars, number) for number in numbers]
+        filled = [[_filled(voice, *each, meter) for each in zip(numbers, gaps, strict=True)] for voice in pitched]
+        filled = filled or [[Bar((), meter, key) for _ in numbers]]
+        closes = numbers[-1] == len(bars) - 1 and not loops and not bars[-1].repeats
+        chords = harmonise(filled, meter, key, sevenths=preferences.groove.sevenths, closes=closes)
+        outline = outline_for(filled[0], key, meter, bars[numbers[0]].tempo, preferences, band, rng)
+        measures = measures_of(filled[0], chords, stops=closes and len(bars) > 1, upbeat=bool(gaps[0]))
+        seen: Counter[tuple[str, int | None]] = Counter()
+        for voice in arrange(replace(outline, loops=loops), measures, band, rng):
+            part = (voice.name, voice.program, seen[voice.name, voice.program])
+            seen[voice.name, voice.program] += 1
+            voices.setdefault(part, voice)
+            for number, gap, bar in zip(numbers, gaps, voice.bars, strict=True):
+                written.setdefault(part, {})[number] = _between(bar.notes, gap, gap + bars[number].quarters)
+    return [
+        replace(voice, bars=tuple(_in_place_of(bars, written[part], silent_pickup=bool(place and score.pickup))))
+        for place, (part, voice) in enumerate(voices.items())
+    ]
+
+
+def outline_for(
+    melody: Sequence[Bar],
+    key: Tonality,
+    meter: TimeSignature,
+    tempo: Metronome | None,
+    preferences: Preferences,
+    band: Band,
+    rng: Random,
+) -> Outline:
+    """The outline of a piece whose melody is already written."""
+    controls = Controls(key=Key(mode=key.mode), meter=Meter(signature=str(meter)), length=Length(bars=1))
+    outline = choose_outline(preferences, controls, band, rng, simplicity=0)
+    outline = replace(outline, key=key, bars=len(melody), tempo=tempo or outline.tempo, swings=False)
+    if tune := [event.pitches[0] for bar in melody for event in _events(bar)]:
+        return replace(outline, low=min(tune), high=max(tune), last=tune[-1])
+    return outline
+
+
+def measures_of(
+    melody: Sequence[Bar], chords: Sequence[tuple[Change, ...]], *, stops: bool, upbeat: bool
+) -> list[Measure]:
+    """Sections of eight bars, of which the last is the fullest. With an `upbeat`, the first bar stands before them."""
+    last = len(melody) - 1
+    sections = max(1, round((len(melody) - upbeat) / _SECTION_BARS))
+    measures = []
+    for number, (bar, changes) in enumerate(zip(melody, chords, strict=True)):
+        section, place = divmod(max(0, number - upbeat), _SECTION_BARS)
+        measures.append(
+            Measure(
+                melody=tuple(_events(bar)),
+                changes=changes,
+                intensity=2 if 0 < sections - 1 <= section else 1,
+                opens_section=place == 0 and section < sections,
+                closes_section=place == _SECTION_BARS - 1,
+                stops=stops and number == last,
+            )
+        )
+    return measures
+
+
+def _events(bar: Bar) -> Iterator[Event]:
+    place = Fraction(0)
+    for note in bar.notes:
+        if note.pitches:
+            top = max(note.pitches, key=lambda pitch: pitch.midi)
+            yield Event(place, note.quarters, (top.midi,), tied=top in note.tied)
+        place += note.quarters
+
+
+def _gap_before(bars: Sequence[Bar], number: int) -> Fraction:
+    """How much of a full bar lies before a short one that is an upbeat: the first, or one that follows a break."""
+    bar = bars[number]
+    missing = bar.meter.quarters - bar.quarters if bar.meter else Fraction(0)
+    before = bars[number - 1]
+    upbeat = len(bars) > 1 and (number == 0 or bar.opens_repeat or before.quarters == missing)
+    ends = number == len(bars) - 1 or bar.repeats
+    return missing if upbeat and missing > 0 and not ends else Fraction(0)
+
+
+def _filled(voice: Voice, number: int, gap: Fraction, meter: TimeSignature) -> Bar:
+    """One of the voice's bars, moved to its place in a full bar."""
+    notes = voice.bars[number].notes if number < len(voice.bars) else ()
+    return Bar(_between((Note((), gap), *notes), Fraction(0), meter.quarters), meter, None)
+
+
+def _between(notes: Sequence[Note], start: Fraction, end: Fraction) -> tuple[Note, ...]:
+    """What sounds from `start` to `end`, with a rest for any time that is left."""
+    kept, place = [], Fraction(0)
+    for note in notes:
+        if (quarters := min(place + note.quarters, end) - max(place, start)) > 0:
+            kept.append(replace(note, quarters=quarters, tied=note.tied if place + note.quarters <= end else ()))
+        place += note.quarters
+    return (*kept, Note((), end - max(place, start))) if place < end else tuple(kept)
+
+
+def _in_place_of(bars: Sequence[Bar], notes: dict[int, tuple[Note, ...]], *, silent_pickup: bool) -> Iterator[Bar]:
+    """The given bars with other notes. A dynamic that stood in a silenced pickup moves on to the next note."""
+    pending = None
+    for number, bar in enumerate(bars):
+        own = list(notes.get(number, ()))
+        if number == 0 and silent_pickup:
+            pending, own = next((note.dynamic for note in own if note.dynamic), "mf"), []
+        elif pending and (first := next((at for at, note in enumerate(own) if note.pitches), None)) is not None:
+            own[first], pending = replace(own[first], dynamic=own[first].dynamic or pending), None
+        yield replace(bar, notes=tuple(own) or (Note((), bar.quarters),), section="", direction="")
