@@ -1,7 +1,7 @@
 """`mira rubric`."""
 
 from mira.cli import options
-from mira.cli.terminal import AsJson, out, plain, print_json
+from mira.cli.terminal import AsJson, out, plain, print_json, warn
 
 
 def rubric(
@@ -18,11 +18,14 @@ def rubric(
     """Show how a request is understood. This spends nothing."""
     from mira.agent import Agent
     from mira.cli.report import table
+    from mira.planning.rubrics import reading_warnings
 
     agent = Agent(planner=planner, tools=not no_tools, paper=paper)
     read = agent.rubric(
         request, duration=duration, instrumental=instrumental, lyrics=options.read_lyrics(lyrics), reference=reference
     )
+    for warning in reading_warnings(request):
+        warn(warning)
     if as_json:
         print_json(read.model_dump(mode="json"))
         return

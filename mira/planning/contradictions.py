@@ -1,18 +1,23 @@
-"""Checks that no music can meet together."""
+"""Wishes that no music can meet together."""
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from itertools import product
+from itertools import combinations, product
 from math import lcm
 
 from mira.core.checks import Check, Instrument, merged_and_clashes
 from mira.core.controls import Controls
 from mira.core.pitch import Pitch
+from mira.core.rubric import Item
+from mira.lexicon import styles
 from mira.lexicon.instruments import covers
+from mira.lexicon.styles import Style
+from mira.planning.parser.wishes import has_content
 from mira.score.model import TimeSignature
 
 # Felt beats in a bar of any meter in common use, from 3/8 to 12/4.
 _BEATS_PER_BAR = (1, 2, 2.5, 3, 3.5, 4, 4.5, 5, 6, 7, 8, 9, 12)
+_SLOW_BELOW_BPM, _FAST_FROM_BPM = 80, 120
 
 
 def contradictions(checks: Sequence[Check]) -> list[str]:
@@ -27,6 +32,26 @@ def contradictions(checks: Sequence[Check]) -> list[str]:
         *_bars(controls),
         *_time(controls),
     ]
+
+
+def clashes_in_words(items: Sequence[Item]) -> list[str]:
+    """One sentence for each pair of wishes that say no more than "slow" and "fast", both of the whole piece."""
+    paces: dict[str, tuple[Item, Style]] = {}
+    for item in items:
+        found = [] if item.check or item.span or item.type == "negative" else styles.find(item.text)
+        if len(found) == 1 and not has_content(item.text[: found[0].start] + item.text[found[0].end :]):
+            paces.setdefault(found[0].entry.name, (item, found[0].entry))
+    return [
+        f'"{one.text}" and "{other.text}" cannot both hold'
+        for (one, pace), (other, other_pace) in combinations(paces.values(), 2)
+        if are_opposite(pace, other_pace)
+    ]
+
+
+def are_opposite(one: Style, other: Style) -> bool:
+    """Whether one is a word for slow and the other a word for fast."""
+    spans = sorted(style.tempo for style in (one, other) if style.tempo and "tempo" in style.defining)
+    return len(spans) == 2 and spans[0][1] < _SLOW_BELOW_BPM and spans[1][0] >= _FAST_FROM_BPM
 
 
 def _instruments(checks: Sequence[Check]) -> Iterator[str]:

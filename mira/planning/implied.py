@@ -2,16 +2,19 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import combinations
 
 from mira.core.checks import Check, Key, Meter, Tempo
 from mira.core.controls import Controls
 from mira.core.rubric import Item
 from mira.lexicon import instruments, styles
 from mira.lexicon.styles import Style, Trait
-from mira.planning.contradictions import contradictions
+from mira.planning.contradictions import are_opposite, contradictions
 from mira.planning.parser.normalising import plain, tidy
 
 MAX_TRAITS = 4
+_TEMPO_LEEWAY = 0.2
+"""People disagree on what "fast" is, so the check reaches this share of the tempo past the customary span."""
 
 _DRUMLESS = ("ambient", "classical", "folk", "hymn", "reel", "waltz")
 _FEW_PLAYERS = re.compile(r"^solo\b|\b(for solo|unaccompanied|melody only|duet|trio|quartet|quintet)\b", re.IGNORECASE)
@@ -32,10 +35,13 @@ def implied_items(request: str, stated: Sequence[Item]) -> list[Item]:
     unwanted = _stems(" ".join(item.text for item in stated if item.type == "negative" and not item.span))
     players = [check.name for check in controls.instruments if check.present and check.name != "vocals"]
     few_players = bool(players and _FEW_PLAYERS.search(request))
+    meant = _meant(request)
+    if any(are_opposite(*pair) for pair in combinations(meant, 2)):  # "A slow ballad with a fast rap".
+        settled.add("tempo")
 
     items: list[Item] = []
     traits: list[Item] = []
-    for style in _meant(request):
+    for style in meant:
         for check in _defined_by(style):
             if check.kind not in settled and not contradictions([*checks, check]):
                 items.append(Item(text=f"{check} ({style.name})", source="implied", type=check.item_type, check=check))
@@ -62,7 +68,8 @@ def _defined_by(style: Style) -> Iterator[Check]:
         yield Key.checked(mode=style.mode)
     if "tempo" in style.defining and style.tempo:
         slowest, fastest = style.tempo
-        yield Tempo(bpm=(slowest + fastest) / 2, tolerance=(fastest - slowest) / 2)
+        middle = (slowest + fastest) / 2
+        yield Tempo(bpm=middle, tolerance=(fastest - slowest) / 2 + round(_TEMPO_LEEWAY * middle))
 
 
 def _fits(trait: Trait, style: Style, stated: Controls) -> bool:

@@ -3,17 +3,20 @@
 from collections.abc import Sequence
 
 from mira.core.backend import BackendInfo
-from mira.core.checks import Check, Duration, Instrument, Lyrics
+from mira.core.checks import Check, Duration, Instrument
 from mira.core.errors import Contradiction, InputError
 from mira.core.planner import Brief
 from mira.core.rubric import MAX_REQUEST_CHARACTERS, Item, Rubric
 from mira.core.span import Span
-from mira.planning.contradictions import contradictions
+from mira.planning.contradictions import clashes_in_words, contradictions
 from mira.planning.craft import craft_items
 from mira.planning.energy import with_energy_checks
+from mira.planning.faults import with_fault_checks
 from mira.planning.fitting import wants_singing
 from mira.planning.implied import implied_items
-from mira.planning.parser import read_request
+from mira.planning.parser import read_request, unused_words
+from mira.planning.parser.lyrics import lyric_items, split_lyrics
+from mira.planning.parser.translating import in_english
 from mira.planning.pulse import with_pulse
 
 
@@ -23,15 +26,16 @@ def rubric_for(brief: Brief, backend: BackendInfo) -> Rubric:
     Raises:
         InputError: there is nothing to make, or the wishes contradict each other.
     """
+    description = in_english(split_lyrics(brief.request)[0]).text
     if brief.rubric:
         items = list(brief.rubric.items)
     else:
-        items = with_pulse(brief.request, read_wishes(brief.request, "request"))
+        items = with_pulse(description, read_wishes(brief.request, "request"))
     items += [item for item in _flagged(brief, items) if all(item.check != other.whole_check for other in items)]
     refuse_contradictions([item for item in items if item.source == "stated"])
     if brief.rubric:
         return Rubric.checked(items=items)
-    implied = implied_items(brief.request, items) if brief.tools else []
+    implied = implied_items(description, items) if brief.tools else []
     craft = craft_items(items) if "audio" in backend.outputs and brief.preset.craft_items else []
     return Rubric.checked(items=[*items, *implied, *craft])
 
@@ -41,9 +45,22 @@ def ignored_checks(brief: Brief) -> list[str]:
     if brief.rubric is None or not brief.request.strip():
         return []
     given = {(item.check, item.span) for item in brief.rubric.items}
-    stated = [item for item in read_request(brief.request) if item.check and (item.check, item.span) not in given]
+    read = read_request(in_english(brief.request).text)
+    stated = [item for item in read if item.check and (item.check, item.span) not in given]
     left_out = ", ".join(item.text if item.span else str(item.check) for item in stated)
     return [f"The rubric replaces the request's own wishes, and does not have: {left_out}."] if left_out else []
+
+
+def reading_warnings(text: str) -> list[str]:
+    """What the user should know about how a request or a note was read, and which of its words went unused."""
+    if not text.strip():
+        return []
+    english = in_english(text)
+    unused = ", ".join(f'"{words}"' for words in unused_words(english.text))
+    return [
+        *english.warnings,
+        *([f"These words became no wish: {unused}. Say more, if they matter."] if unused else []),
+    ]
 
 
 def read_wishes(text: str, what: str) -> list[Item]:
@@ -51,7 +68,7 @@ def read_wishes(text: str, what: str) -> list[Item]:
         raise InputError(f"The {what} has {len(text):,} characters, and the limit is {MAX_REQUEST_CHARACTERS:,}.")
     if not any(character.isalnum() for character in text):
         raise InputError(f'The {what} is empty. Say what you want to hear, such as "a calm piano waltz".')
-    return with_energy_checks(read_request(text)) or [Item(text=text)]
+    return with_fault_checks(with_energy_checks(read_request(in_english(text).text))) or [Item(text=text)]
 
 
 def _flagged(brief: Brief, read: Sequence[Item]) -> list[Item]:
@@ -63,10 +80,9 @@ def _flagged(brief: Brief, read: Sequence[Item]) -> list[Item]:
     choral = any(item.check == Instrument(name="choir") for item in read)
     if brief.instrumental and (not choral or brief.lyrics or wants_singing(Rubric.checked(items=read))):
         items.append(Item(text="no vocals", type="negative", check=Instrument(name="vocals", present=False)))
-    if brief.lyrics:
-        items.append(Item(text="with vocals", type="vocal", check=Instrument(name="vocals")))
-        items.append(Item(text=str(lyrics := Lyrics(text=brief.lyrics)), type="vocal", check=lyrics))
-    return items
+    if brief.lyrics and not brief.rubric and split_lyrics(brief.request)[1] not in (None, brief.lyrics):
+        raise InputError("The request holds lyrics, and --lyrics gives others. Leave out one of the two.")
+    return items + lyric_items(brief.lyrics)
 
 
 def refuse_contradictions(items: Sequence[Item]) -> None:
@@ -77,5 +93,5 @@ def refuse_contradictions(items: Sequence[Item]) -> None:
             by_span.setdefault(item.span, []).append(item.check)
     bans = [check for check in by_span.get(None, []) if isinstance(check, Instrument) and not check.present]
     found = (clash for checks in by_span.values() for clash in contradictions([*checks, *bans]))
-    if clashes := list(dict.fromkeys(found)):
+    if clashes := list(dict.fromkeys([*found, *clashes_in_words(items)])):
         raise Contradiction(f"The request contradicts itself: {'; '.join(clashes[:5])}.")

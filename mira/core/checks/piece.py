@@ -49,7 +49,18 @@ class Key(BaseCheck):
         return f"in {self.tonic} {self.mode}" if self.tonic else f"in a {self.mode} key"
 
 
-class Meter(BaseCheck):
+class BarCheck(BaseCheck):
+    """A check that counts bars or their beats."""
+
+    pickup: bool = Field(default=True, exclude_if=bool)
+    """Whether the music may open with an upbeat, which is then not counted as a bar."""
+
+    def merged(self, other: Self) -> Self | None:
+        stricter, looser = (other, self) if self.pickup else (self, other)
+        return stricter if stricter == looser.model_copy(update={"pickup": stricter.pickup}) else None
+
+
+class Meter(BarCheck):
     item_type = "rhythm"
     read_from = "score"
     can_be_timed = True
@@ -69,7 +80,7 @@ class Meter(BaseCheck):
         return f"in {self.signature} time"
 
 
-class Length(BaseCheck):
+class Length(BarCheck):
     item_type = "structure"
     read_from = "score"
 
@@ -80,7 +91,7 @@ class Length(BaseCheck):
         return f"{count(self.bars, 'bar')} long"
 
 
-class Structure(BaseCheck):
+class Structure(BarCheck):
     """Units with one letter are the same note for note, and units with different letters differ."""
 
     item_type = "structure"
@@ -123,7 +134,7 @@ class Tempo(BaseCheck):
     def __str__(self) -> str:
         if self.tolerance:
             return f"{self.bpm - self.tolerance:g}-{self.bpm + self.tolerance:g} BPM"
-        return f"{self.bpm:g} BPM"
+        return f"exactly {self.bpm:g} BPM" if self.tolerance == 0 else f"{self.bpm:g} BPM"
 
 
 class Duration(BaseCheck):

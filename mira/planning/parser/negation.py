@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from mira.core.rubric import Item
-from mira.planning.parser.findings import pattern
+from mira.planning.parser.findings import cover, pattern
 from mira.planning.parser.phrase import Phrase
 
 AVERSION = (
@@ -48,6 +48,10 @@ REFUSED_AFTER = (
     rf"|prohibited|un(?:necessary|needed|wanted|desired)|a no-(?:go|no)|{REMOVED})\b(?![- ]\x02)"
     r"| (?:should|must) not be (?:used|included|present)\b"
 )
+REFUSAL = (
+    rf"{REFUSED_AFTER}|{NEGATION}|\b(?:free|no|non|none|off|false|allowed|needed|wanted|required|permitted"
+    r"|negatives?|tags|unwanted|forbidden|banned|excluded|dislikes?|things|whatsoever|out|leave|turn|kind|sort|nor|sounds?)\b"
+)
 EXCEPT = r"(?:except|other than|apart from|aside from|besides|save for|unless|but (?:only )?(?:in|at|during|for) the)"
 LINKING = (
     r"(?: (?:is|are|was|were|do|does|would|will|can|could|should|must|ha(?:s|ve)|needs?|gets?|to|be|been|just|only|so"
@@ -66,6 +70,11 @@ def asks_for(item: Item, words: str) -> bool:
     text = item.text.lower().replace("’", "'")
     found = re.search(rf"\b(?:{words})\b(?![- ]free)", text)
     return found is not None and item.type != "negative" and not re.search(NEGATION, text[: found.start()])
+
+
+def without_refusals(text: str, shape: str) -> str:
+    """`text` with spaces for the words that refuse. "Kill" does so only before an instrument, which `shape` shows."""
+    return cover(text, [match.span() for match in pattern(REFUSAL).finditer(shape)], " ")
 
 
 def negation_start(shape: str, phrase: Phrase) -> int | None:

@@ -67,7 +67,7 @@ _BACKING_FOR = rf"\b{BACKING} for {_FEW_WORDS}\Z"
 _MINUS_SIGN = r"[\w,\x01\x02] -\Z"
 _CHOICE = r"\x02(?: [\w-]+)?,? or (?:[\w-]+ ){0,3}\Z|\bor (?:an? )?\Z"
 _NOT_PLAYED = (
-    r"[- ](?:style|shop|store|teacher|lessons?|students?|bar|app|over|along|removal|remover|myself|ourselves)\b"
+    r"[- ](?:style|shop|store|teacher|lessons?|students?|bar|app|along|removal|remover|myself|ourselves)\b|-over\b"
     r"| (?:[\w-]+ )?or (?!some|similar)| to (?:rap|sing|play|solo|jam|freestyle|improvise) (?:over|on|along)\b"
 )
 # What is said of the instrument: "vocals are a distraction", "drums have to go", "piano isn't my thing".

@@ -8,19 +8,16 @@ from mira.core.errors import InputError
 from mira.core.rubric import MAX_ITEMS, MAX_REQUEST_CHARACTERS, Item
 from mira.lexicon import instruments
 from mira.planning.parser.findings import INSTRUMENT, TIME, Finding, cover, pattern
-from mira.planning.parser.negation import NEGATION, REFUSED_AFTER
+from mira.planning.parser.lyrics import lyric_items, split_lyrics
+from mira.planning.parser.negation import REFUSAL, without_refusals
 from mira.planning.parser.normalising import tidy
 from mira.planning.parser.polarity import speaks_against
 from mira.planning.parser.readings import Reading, readings
 from mira.planning.parser.scanning import Scan, scan
 from mira.planning.parser.spans import TimedCheck, timed_checks
 from mira.planning.parser.splitting import phrases
+from mira.planning.parser.unused import unused_in
 from mira.planning.parser.wishes import are_describing_words, has_content, trim, trim_signs, wish_type
-
-_REFUSAL = (
-    rf"{REFUSED_AFTER}|{NEGATION}|\b(?:free|no|non|none|off|false|allowed|needed|wanted|required|permitted"
-    r"|negatives?|tags|unwanted|forbidden|banned|excluded|dislikes?|things|whatsoever|out|leave|turn|kind|sort|nor|sounds?)\b"
-)
 
 Placed = tuple[int, Item]
 """An item, after the offset of its words."""
@@ -32,34 +29,53 @@ def read_request(text: str) -> list[Item]:
     Values that contradict each other are all returned. Raises `InputError` for a request that is empty or too long,
     or that asks for a value outside a check's limits.
     """
+    return _read(text)[0]
+
+
+def unused_words(text: str) -> list[str]:
+    """The words and phrases that say something, and are in none of the items that `read_request` gives."""
+    return _read(text)[1]
+
+
+def _read(text: str) -> tuple[list[Item], list[str]]:
     if len(text) > MAX_REQUEST_CHARACTERS:
         raise InputError(f"The request has {len(text):,} characters. Shorten it to {MAX_REQUEST_CHARACTERS:,}.")
-    shown = tidy(text)
-    if not shown:
+    description, lyrics = split_lyrics(text)
+    shown = tidy(description)
+    if not shown and not lyrics:
         raise InputError('The request is empty. Describe the music, as in "a calm piano piece, 30 seconds".')
     request = scan(shown)
     found = phrases(request)
     timed = timed_checks(request, found)
+    read: list[Item] = []
+    unused: list[str] = []
+    for reading in readings(request, found, has_lyrics=bool(lyrics)):
+        own = list(_items(request, reading, timed))
+        read += own
+        unused += unused_in(request, reading, own)
     items: dict[object, Item] = {}
-    for reading in readings(request, found):
-        for item in _items(request, reading, timed):
-            items.setdefault((item.check or item.text.casefold(), item.span), item)
+    for item in [*read, *lyric_items(lyrics)]:
+        items.setdefault((item.check or item.text.casefold(), item.span), item)
     if len(items) > MAX_ITEMS:
         raise InputError(f"The request makes {len(items):,} separate wishes. Keep the {MAX_ITEMS} that matter most.")
-    return list(items.values()) or [_wish(shown, negative=False)]
+    if not items:
+        return [_wish(shown, negative=False)], []
+    return list(items.values()), list(dict.fromkeys(unused))
 
 
 def _items(request: Scan, reading: Reading, timed: Sequence[TimedCheck]) -> Iterator[Item]:
-    own = sorted((each for each in timed if each.phrase == reading.phrase), key=lambda each: each.span.start_s)
+    own = sorted((each for each in timed if each.phrase == reading.phrase), key=lambda each: each.span.edges[0])
     if not any(each.says_all for each in own):
         # In "90 BPM, 120 BPM from 0:30" the first value does not hold for the whole piece.
-        changing = {each.check.kind for each in timed} - {"instrument"}
+        changing = {each.check.kind for each in timed} & {"key", "tempo", "meter"}
+        if own:  # Its players have checks on their spans, which say more.
+            changing.add("instrument")
         reading = replace(reading, accepted=tuple(f for f in reading.accepted if f.kind not in changing))
         placed = [*_wishes(request, reading), *_checks(request, reading)]
         yield from (item for _, item in sorted(placed, key=lambda pair: pair[0]))
     for each in own:
         yield Item(
-            text=f"{each.check} from {each.span}", type=_check_type(each.check), check=each.check, span=each.span
+            text=f"{each.check} {each.span.when}", type=_check_type(each.check), check=each.check, span=each.span
         )
 
 
@@ -87,7 +103,7 @@ def _wishes(request: Scan, reading: Reading) -> Iterator[Placed]:
         shape = " ".join(request.shape[start:end] for start, end in stretch)
         rest = " ".join(unchecked[start - phrase.start : end - phrase.start] for start, end in stretch)
         negative = reading.negative and (
-            phrase.carried_negation or bool(pattern(_REFUSAL).search(shape)) or speaks_against(shape)
+            phrase.carried_negation or bool(pattern(REFUSAL).search(shape)) or speaks_against(shape)
         )
         words = " ".join(request.shown[start:end] for start, end in stretch)
         # "At 0:30 the drums come in" needs its first and last word.
@@ -120,8 +136,7 @@ def _is_fully_checked(request: Scan, finding: Finding) -> bool:
 def _says_something(shape: str, rest: str, *, negative: bool) -> bool:
     """`rest` is what no check covers. "No melody" and "piano only" say something, though their words alone do not."""
     if negative:
-        # "Kill" negates only before an instrument, so it is found in the shape, where that still stands.
-        rest = cover(rest, [match.span() for match in pattern(_REFUSAL).finditer(shape)], " ")
+        rest = without_refusals(rest, shape)
     if has_content(rest):
         return True
     if INSTRUMENT in shape:

@@ -5,13 +5,19 @@ from dataclasses import dataclass, replace
 
 from mira.core.pitch import Tonality
 from mira.lexicon import instruments
-from mira.planning.parser.findings import INSTRUMENT, Finding, pattern
+from mira.planning.parser.findings import INSTRUMENT, PIECE, Finding, pattern
 from mira.planning.parser.negation import NEGATION, REFUSED_AFTER, negation_start
 from mira.planning.parser.phrase import Phrase
 from mira.planning.parser.polarity import read_instruments, speaks_against
 from mira.planning.parser.scanning import Scan
 
 _WORDLESS = r"\b(?:wordless|humming|vocalise|oohs|aahs|(?:no|without) (?:lyrics|words))\b"
+# As a noun with a word of its own, or with a singer in its clause: "a jazzy instrumental", "instrumental with vocals".
+_BACKING = (
+    rf"(?:\b(?!(?:an?|is|be|it|purely|fully|strictly|entirely|completely|all|only) )[\w'-]+ |\bover an "
+    rf"|(?=instrumental (?:with|under|behind|beneath) ))(instrumental)(?![- ](?:only|{PIECE})\b)"
+)
+_NO_PICKUP = r"pick-?up|anacrusis|upbeat|downbeat"
 _FILLER = r"(?:(?:in|at|an?|the|of|key|on|it|use|be|for|with|\w+ing) )*"
 _REACH = 60
 _TIMED = frozenset({"length", "tempo", "duration"})
@@ -26,7 +32,7 @@ class Reading:
     negative: bool
 
 
-def readings(scan: Scan, phrases: list[Phrase]) -> list[Reading]:
+def readings(scan: Scan, phrases: list[Phrase], *, has_lyrics: bool = False) -> list[Reading]:
     found = list(_with_findings(scan, phrases))
     read = [read_phrase(scan, phrase, findings) for phrase, findings in found]
     for place, (phrase, findings) in enumerate(found[1:]):
@@ -36,7 +42,8 @@ def readings(scan: Scan, phrases: list[Phrase]) -> list[Reading]:
     in_parts = {
         str(f.fields["name"]) for phrase, findings in found if phrase.partial for f in _wanted(scan, phrase, findings)
     }
-    whole = _WholeRequest.of([finding for reading in read for finding in reading.accepted], in_parts, scan.plain)
+    accepted = [finding for reading in read for finding in reading.accepted]
+    whole = _WholeRequest.of(accepted, in_parts, scan.plain, has_lyrics=has_lyrics)
     return [
         replace(reading, accepted=tuple(settled for f in reading.accepted if (settled := whole.resolve(f))))
         for reading in read
@@ -74,9 +81,11 @@ def read_phrase(scan: Scan, phrase: Phrase, findings: list[Finding]) -> Reading:
         negative = bool(pattern(rf"(?:\A|: ?|,)(?: ?\w+ly)? ?{NEGATION}").search(",".join(words.split(",")[:2])))
         # The last note is the last note, whatever comes before it.
         ending = not pattern(r"\b(?:verse|chorus|section|phrase|part|half|intro|bridge)").search(words)
-        return Reading(
-            phrase, tuple(f for f in findings if f.kind == "final" and ending and negation is None), negative
-        )
+        finals = [f for f in findings if f.kind == "final" and ending and negation is None]
+        # Whoever plays or sings in one part is in the piece.
+        players = read_instruments(scan, phrase, (f for f in findings if f.kind == "instrument"))
+        heard = [f for f in players if "present" not in f.fields and not negative]
+        return Reading(phrase, tuple(sorted([*finals, *heard], key=lambda finding: finding.start)), negative)
     accepted = list(read_instruments(scan, phrase, (f for f in findings if f.kind == "instrument")))
     for finding in findings:
         before = scan.shape[max(phrase.start, finding.start - _REACH) : finding.start]
@@ -129,20 +138,27 @@ class _WholeRequest:
     firm_kinds: frozenset[str | None]
     keys: tuple[Tonality, ...]
     bars: int | None
+    bans_pickup: bool
     sings_without_words: bool
+    backings: frozenset[int]
+    """Where "instrumental" names what plays behind a singer."""
     played_in_parts: frozenset[str]
 
     @classmethod
-    def of(cls, findings: list[Finding], played_in_parts: set[str], text: str) -> "_WholeRequest":
+    def of(cls, findings: list[Finding], played_in_parts: set[str], text: str, *, has_lyrics: bool) -> "_WholeRequest":
         keys = (f.fields for f in sorted(findings, key=lambda finding: finding.weak) if "tonic" in f.fields)
         bars = (f.fields["bars"] for f in findings if f.kind == "length")
         played = {f.fields["name"] for f in findings if f.kind == "instrument" and "present" not in f.fields}
+        sung = has_lyrics or "vocals" in played
+        spelled_out = " ".join(text[f.start : f.end] for f in findings if f.kind == "qualifier")
         return cls(
+            bans_pickup=bool(pattern(_NO_PICKUP).search(spelled_out)),
             kinds=frozenset(finding.kind for finding in findings),
             firm_kinds=frozenset(finding.kind for finding in findings if not finding.weak),
             keys=tuple(dict.fromkeys(Tonality(str(key["tonic"]), str(key["mode"])) for key in keys)),
             bars=next((int(count) for count in bars if isinstance(count, int | float)), None),
             sings_without_words="choir" in played or ("vocals" in played and bool(pattern(_WORDLESS).search(text))),
+            backings=frozenset(match.start(1) for match in pattern(_BACKING).finditer(text) if sung),
             played_in_parts=frozenset(played_in_parts),
         )
 
@@ -158,6 +174,8 @@ class _WholeRequest:
         # Bars, tempo and duration fix each other, so the made-up end of a bound must not cause a contradiction.
         if finding.weak and finding.kind in _TIMED and self.kinds >= _TIMED and finding.kind != "length":
             return None
+        if finding.kind == "length" and self.bans_pickup:
+            return replace(finding, fields={**fields, "pickup": False})
         if finding.kind == "key" and "tonic" not in fields:
             tonic = next((key.tonic for key in self.keys if key.mode == fields["mode"]), None)
             return replace(finding, fields={**fields, "tonic": tonic})
@@ -170,7 +188,7 @@ class _WholeRequest:
 
     def _has_exception(self, ban: Finding) -> bool:
         """Whether the request makes an exception: "no drums. Drums enter later", "instrumental, with a choir"."""
-        if ban.weak and self.sings_without_words:
+        if ban.weak and (self.sings_without_words or ban.start in self.backings):
             return True
         return any(instruments.covers(str(ban.fields["name"]), name) for name in self.played_in_parts)
 

@@ -94,6 +94,8 @@ _LABEL = r"(?P<name>[\w '-]{1,24}?)(?: ?\([^()\n]{0,40}\)|,[ \x01]{1,30})?(?::(?
 _LISTED = r" ?(?:[\w-]+ )?[\w\x02-]+ ?"
 _CLOSES_A_LIST = rf"\A(?:{_LISTED})? (?:and|n?or|&) (?:[\w-]+ )?\x02"
 _ONLY_A_TIME = r"\A ?(?:(?:and|but|then) )?\x04+ ?\Z"
+_A_SYMBOL = r"\A ?[^\w\s\x01-\x04']+[a-z]{0,2}\d+\Z"
+"""A sign and a figure, such as "+3" or "#11", mean nothing away from the list that they are in."""
 _CONTEXT_CHARACTERS = 120
 
 
@@ -211,8 +213,7 @@ def _completes(shape: str, before: Phrase, clause: Phrase) -> bool:
     left = shape[max(before.start, before.end - _CONTEXT_CHARACTERS) : before.end]
     if clause.has(shape, rf"\A ?{_ANSWER} ?\Z") and clause.joint in (":", "-", "("):
         return True
-    if clause.has(shape, r"\A ?[+-][MP]\d\Z"):
-        # The next interval of a contour, such as "+M2, -P5".
+    if clause.joint == "," and clause.has(shape, _A_SYMBOL):
         return True
     if clause.has(shape, _ONLY_A_TIME) and (clause.joint == "(" or not pattern(r"[,:]| - ").match(shape, clause.end)):
         return True

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from mira.core.checks import MAX_SECONDS
-from mira.lexicon import styles
+from mira.lexicon import instruments, styles
 from mira.planning.parser.findings import CLOSES, GOES_ON, IS, OPENS, PIECE, Finding, followed, pattern, preceded
 from mira.planning.parser.numbers import ABOUT, NUMBER, START, TO, number
 
@@ -32,6 +32,7 @@ _BPM = (
     r"(?:bpm|b\.p\.m|beats?[- ](?:per|a)[- ]min(?:ute)?|beats?/min(?:ute)?"
     r"|to the (?:dotted )?(?:quarter|crotchet)(?: note)?)"
 )
+_HALF_TIME = r"(?:half|double)[- ]?time(?: feel)?"
 _TEMPO_MARK = (
     r"(?:(?:[♩♪]|\U0001d15f|\U0001d158\U0001d165)\ufe0f?\.?|(?:dotted[- ])?(?:quarter|crotchet|half|minim)(?:[- ]note)?"
     r"|q|m\.?m\.?|Q: ?\d/\d) ?(?:=|equals) ?"
@@ -52,9 +53,10 @@ _HALF = r"[- ]and[- ]a[- ]half"
 CLOCK = r"\d{1,3}(?::[0-5]\d){1,2}(?!:?\d)"
 _SECONDS = rf"{NUMBER}[- ]?s(?:ec(?:ond)?s?)?(?![a-z'])"
 AMOUNT_OF_TIME = (
-    rf"(?:{CLOCK}(?: ?min(?:ute)?s?\b)?|\d{{1,2}}'[0-5]\d(?:\"|'')?|half[- ](?:an?[- ])?(?:minute|hour)\b|{_SECONDS}"
+    rf"(?:{CLOCK}(?: ?min(?:ute)?s?\b)?|\d{{1,2}}'[0-5]\d(?:\"|'')?|\d{{1,3}}(?:\"|''|″)(?= long| in length)"
+    rf"|half[- ](?:an?[- ])?(?:minute|hour)\b|{_SECONDS}"
     rf"|(?:{NUMBER}(?:{_HALF}| 1/2)?[- ]?|an? (?=minute|hour)){_UNIT}"
-    rf"(?:{_HALF}|(?:,? and |,? |-)?{_SECONDS}| ?(?:[0-5]\d|thirty)(?={CLOSES}| long))?)"
+    rf"(?:{_HALF}|(?:,? and |,? |-)?{_SECONDS}|(?<=\dm)[0-5]\d\b| ?(?:[0-5]\d|thirty)(?={CLOSES}| long))?)"
 )
 _DURATION = (
     rf"{START}(?P<label>(?:duration|length|run ?time|running time){IS}|seconds: "
@@ -69,7 +71,10 @@ _DURATION = (
 _EXACTLY = r"(?:exactly|precisely)"
 _A_PART = (
     r"\b(?:every|each|per|first|final|(?:the|its) last|opening|closing|after|before|until|till|by|into|next|another"
-    r"|extra) (?:the )?|\x04,? for |\b(?:fad\w+|build\w*|swell\w*)(?:[- ](?:in|out|up))? (?:over|of|for|in) "
+    r"|extra|(?:repeat|hold|held|sustain|vamp)\w* for) (?:the )?|\x04,? for |\b(?:fad\w+|build\w*|swell\w*)(?:[- ](?:in|out|up))? (?:over|of|for|in) "
+)
+_THE_SOURCE = (
+    r"\b(?:(?:cut-?down|cut|edit|version|excerpt|part|clip|loop)s? (?:of|from)|down from) (?:the|my|our|this|an?) "
 )
 _AN_EFFECT = r"(?:reverb|delay|decay|tail|fade|pause|silence|gap|rest|attack|release|crossfade|count|pickup|build)"
 
@@ -113,6 +118,7 @@ _LOUDNESS = (
     rf"|{_LUFS} ?[:=]? ?{_MINUS}(?P<labelled>{NUMBER}))(?: integrated)?"
 )
 _SMOOTHLY = r"(?:seamless|perfect|clean|smooth|endless|infinite|continuous|gapless)"
+_FIGURE = r"(?:riff|lick|motif|figure|pattern|phrase|hook|ostinato|arpeggio|sample|progression|chord|line)s?"
 _LOOP = (
     rf"\b(?:(?:{_SMOOTHLY}(?:ly)?[- ]){{1,2}}loop(?:s|ed|ing|able)?|loop-?able|loop[- ](?:friendly|ready)"
     rf"|(?:loop(?:s|ed|ing)?|repeat(?:s|ing)?) (?:{_SMOOTHLY}ly|forever|without (?:a |any )?(?:gap|seam|click|break)s?)"
@@ -127,7 +133,11 @@ def tempos(text: str) -> Iterator[Finding]:
     matches = [match for match in pattern(_TEMPO).finditer(text) if _is_tempo(match)]
     bounds = [match for match in matches if _is_bounded(match) or match["plus"]]
     allowed = _tempo_range(bounds)
+    felt = [match for match in matches if _is_only_felt(match)]
     for match in matches:
+        if match in felt and len(felt) < len(matches):
+            yield Finding(*match.span())
+            continue
         if match["other"] or _is_bounded(match) or match["plus"]:
             yield Finding(*match.span(), "tempo" if allowed and not match["other"] else None, allowed, weak=True)
             continue
@@ -135,7 +145,19 @@ def tempos(text: str) -> Iterator[Finding]:
         fields = _interval("bpm", low, number(match["high"]) if match["high"] else low)
         if slack := match["slack"] or match["slack_after"]:
             fields["tolerance"] = number(slack) * (low / 100 if match["percent"] else 1)
+        elif not match["high"] and _is_exact(match):
+            fields["tolerance"] = 0
         yield Finding(*match.span(), "tempo", fields)
+
+
+def _is_only_felt(match: re.Match[str]) -> bool:
+    """Whether this is how another tempo is to feel, as in "144 BPM (72 BPM feel)"."""
+    if preceded(match, rf"(?:\b(?:feel(?:s|ing)?|felt)|[(,] ?{_HALF_TIME})(?: (?:like|as|at|of|is))?:? "):
+        return True
+    in_brackets = preceded(match, r"\( ?(?:or )?")
+    return followed(match, rf" (?:{_HALF_TIME} )?feel\b") or (
+        in_brackets and followed(match, rf" (?:in )?{_HALF_TIME}")
+    )
 
 
 def _tempo_range(bounds: list[re.Match[str]]) -> dict[str, float]:
@@ -192,6 +214,7 @@ def durations(text: str) -> Iterator[Finding]:
             or occasion
             or moment
             or preceded(match, _A_PART)
+            or (preceded(match, _THE_SOURCE) and not followed(match, GOES_ON))
             or followed(match, rf" (?:of )?{_AN_EFFECT}")
         ):
             yield Finding(*match.span())
@@ -212,7 +235,11 @@ def durations(text: str) -> Iterator[Finding]:
 
 
 def _is_exact(match: re.Match[str]) -> bool:
-    return bool(pattern(_EXACTLY).search(match[0])) or followed(match, rf" {_EXACTLY}{CLOSES}")
+    return (
+        bool(pattern(_EXACTLY).search(match[0]))
+        or preceded(match, rf"\b{_EXACTLY} (?:at )?|\b(?:exact|precise) ")
+        or followed(match, rf",? \(?(?:{_EXACTLY}|exact|sharp|on the dot){CLOSES}")
+    )
 
 
 def _describes_an_occasion(match: re.Match[str]) -> bool:
@@ -327,8 +354,22 @@ def loudnesses(text: str) -> Iterator[Finding]:
 
 def loops(text: str) -> Iterator[Finding]:
     for match in pattern(_LOOP).finditer(text):
-        if not match["bare"] or _names_the_piece(match):
+        if _names_the_piece(match) if match["bare"] else not _is_said_of_a_part(match):
             yield Finding(*match.span(), "loop")
+
+
+def _is_said_of_a_part(match: re.Match[str]) -> bool:
+    """Whether something within the piece goes round, as in "funk with a riff that loops"."""
+    clause = re.split(r"[,.;:\n]", match.string[max(0, match.start() - 80) : match.start()])[-1]
+    subject = pattern(r"(?: (?:that|which|should|must|is|plays|playing))* \Z").sub("", clause)
+    is_a_part = pattern(rf"\b{_FIGURE}\Z").search(subject) or any(
+        mention.end == len(subject) for mention in instruments.find(subject)
+    )
+    is_a_verb = pattern(r"(?:that|which|must|should|can|will|to|on|in|loop\w*|repeat\w*) ").match(match[0])
+    if not (is_a_part and is_a_verb):
+        return False
+    # "A piano riff that loops seamlessly" is the whole piece.
+    return not pattern(_SMOOTHLY).search(match[0]) or bool(pattern(r"\b(?:with|over|featuring)\b").search(subject))
 
 
 def _names_the_piece(match: re.Match[str]) -> bool:

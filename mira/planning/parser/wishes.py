@@ -16,14 +16,20 @@ _FUNCTION_WORDS = frozenset(
     incorporate incorporating maintain ensure for from too
     """.split()  # noqa: SIM905
 )
-# These say nothing alone, but belong to a wish that has other words: "sad song", "piano only".
-_EMPTY = frozenset(
+# Any request is for these, so they need no item.
+_ANY_MUSIC = frozenset(
     """
-    music piece track song tune melody composition something one thing like long length duration total tempo time key
-    meter metre signature form structure range note notes pitch every each all lie lies stay stays remain fall within
-    between instrument instruments instrumentation style genre mood only throughout whole entire overall sure lasting
-    last lasts looking scored arranged bars bpm yes true steady constant new original get forget don't do not without
-    nothing just feel designed loudness rhythm consisting made go goes run runs songs tracks
+    music piece track song songs tracks tune composition something one thing new original looking get just sure made
+    instrument instruments instrumentation style genre mood
+    """.split()  # noqa: SIM905
+)
+# These say nothing alone, but belong to a wish that has other words: "sad song", "piano only".
+_EMPTY = _ANY_MUSIC | frozenset(
+    """
+    melody like long length duration total tempo time key meter metre signature form structure range note notes pitch
+    every each all lie lies stay stays remain fall within between only throughout whole entire overall lasting last
+    lasts scored arranged bars bpm yes true steady constant forget don't do not without nothing feel designed loudness
+    rhythm consisting go goes run runs
     """.split()  # noqa: SIM905
 )
 _WORD = r"[^\s,.;:!?()\[\]\"/=*#>•-]+"
@@ -54,9 +60,19 @@ _TYPE_WORDS: dict[ItemType, str] = {
 }
 
 
+def content_words(text: str) -> list[str]:
+    """The words that say something about the music, in lower case."""
+    return [word for word in re.findall(_WORD, text.lower()) if word not in _FUNCTION_WORDS and word not in _EMPTY]
+
+
 def has_content(text: str) -> bool:
-    """Whether any word says something about the music."""
-    return any(word not in _FUNCTION_WORDS and word not in _EMPTY for word in re.findall(_WORD, text.lower()))
+    return bool(content_words(text))
+
+
+def is_only_asking(text: str) -> bool:
+    """Whether the words do no more than ask for music, as "please write me a song" and "I'd like a melody" do."""
+    text = pattern(rf"{_OPENING}|\ba melody\b").sub("", text.lower().replace("’", "'"))
+    return all(word in _FUNCTION_WORDS or word in _ANY_MUSIC for word in re.findall(r"[^\W\d_][\w']*", text))
 
 
 def are_describing_words(words: list[str]) -> bool:
