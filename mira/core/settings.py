@@ -92,6 +92,8 @@ class Settings(BaseSettings):
 
     ace_step_url: str = "http://127.0.0.1:8001"
     ace_step_model: str | None = None
+    ace_step_thinking: bool = False
+    """Whether the server's language model plans each take. The seed does not fix what it plans."""
     ace_step_api_key: SecretStr | None = _key("ace_step_api_key", "ACESTEP_API_KEY")
     ace_step_local_model: str = "ACE-Step/acestep-v15-xl-turbo-diffusers"
     musicgen_model: str = "facebook/musicgen-small"

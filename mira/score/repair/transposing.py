@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import partial
 
 from mira.core.checks import Key, Range
 from mira.core.pitch import LETTERS, Pitch, Tonality
@@ -30,8 +31,8 @@ def into_key(score: Score, check: Key | None, edits: list[str]) -> Score:
     edits.append(f"transposed from {source} to {target}")
     if source.mode != target.mode and any(n.symbol for voice in score.voices for b in voice.bars for n in b.notes):
         edits.append("took out the chord symbols, which the new mode would belie")
-    move = _Transposition(source, target, _steps(source, target))
-    voices = (each if each.percussion else replace(each, bars=tuple(map(move.bar, each.bars))) for each in score.voices)
+    move = partial(transposed_bar, source=source, target=target)
+    voices = (each if each.percussion else replace(each, bars=tuple(map(move, each.bars))) for each in score.voices)
     return replace(score, voices=tuple(voices))
 
 
@@ -54,6 +55,11 @@ def into_range(score: Score, check: Range | None, edits: list[str]) -> Score:
         return replace(note, pitches=shifted(note.pitches), tied=shifted(note.tied))
 
     return with_melody(score, (replace(bar, notes=tuple(map(moved, bar.notes))) for bar in score.melody.bars))
+
+
+def transposed_bar(bar: Bar, source: Tonality, target: Tonality) -> Bar:
+    """Each degree of `source` moved to that of `target`, by the nearer way."""
+    return _Transposition(source, target, _steps(source, target)).bar(bar)
 
 
 def _printable(key: Tonality) -> Tonality:
