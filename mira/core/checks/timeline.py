@@ -1,0 +1,127 @@
+"""Checks on the course of a piece: its sections, who plays alone, its changes and its ending."""
+
+from collections.abc import Sequence
+from typing import Annotated, Literal, Self
+
+from pydantic import BeforeValidator, Field
+
+from mira.core.checks.base import MAX_BARS, BaseCheck, absent, lower_case
+from mira.core.checks.piece import Key, Tempo
+from mira.core.record import Record
+
+SectionName = Literal["intro", "verse", "pre-chorus", "chorus", "bridge", "outro", "loop", "main"]
+"""The "main" section is whatever a request leaves unnamed between an intro and an outro."""
+
+LONGEST_STING_S = 10
+
+
+class Section(Record):
+    name: SectionName
+    bars: int | None = Field(default=None, ge=1, le=MAX_BARS, exclude_if=absent)
+
+    def __str__(self) -> str:
+        name = "main part" if self.name == "main" else self.name
+        return f"{self.bars}-bar {name}" if self.bars else name
+
+
+class Sections(BaseCheck):
+    """The whole piece, in order. In a longer piece, all that lies between an intro and an outro goes round again."""
+
+    item_type = "structure"
+    read_from = "score"
+
+    kind: Literal["sections"] = "sections"
+    order: tuple[Section, ...] = Field(min_length=2, max_length=32)
+
+    def played(self, rounds: int) -> Sequence[Section]:
+        """The sections of a piece that goes round so many times."""
+        start = 1 if self.order[0].name == "intro" else 0
+        stop = len(self.order) - (self.order[-1].name == "outro")
+        body = self.order[start:stop]
+        return (*self.order[:start], *body * (rounds if len(body) > 1 else 1), *self.order[stop:])
+
+    def __str__(self) -> str:
+        return ", then ".join(map(str, self.order))
+
+
+class Alone(BaseCheck):
+    """This instrument plays, and no other does."""
+
+    item_type = "instrumentation"
+    read_from = "score"
+    can_be_timed = True
+
+    kind: Literal["alone"] = "alone"
+    name: Annotated[str, BeforeValidator(lower_case)] = Field(min_length=1, max_length=60)
+
+    def __str__(self) -> str:
+        return f"{self.name} alone"
+
+
+class KeyChange(BaseCheck):
+    """The key changes at some point. What is None is left open."""
+
+    item_type = "harmony"
+    read_from = "score"
+
+    kind: Literal["key_change"] = "key_change"
+    start: Key | None = Field(default=None, exclude_if=absent)
+    to: Key | None = Field(default=None, exclude_if=absent)
+    semitones: int | None = Field(default=None, ge=-11, le=11, exclude_if=absent)
+    bar: int | None = Field(default=None, ge=2, le=MAX_BARS, exclude_if=absent)
+
+    def __str__(self) -> str:
+        words = ["a key change"]
+        if self.start:
+            words.append(str(self.start).replace("in", "from", 1))
+        if self.to:
+            words.append(str(self.to).replace("in", "to", 1))
+        if self.semitones:
+            size = abs(self.semitones)
+            words.append(f"{'up' if self.semitones > 0 else 'down'} {size} {'semitone' if size == 1 else 'semitones'}")
+        return " ".join([*words, f"at bar {self.bar}"] if self.bar else words)
+
+
+class TempoChange(BaseCheck):
+    """The tempo goes from one value to another at some point."""
+
+    item_type = "rhythm"
+    read_from = "score"
+
+    kind: Literal["tempo_change"] = "tempo_change"
+    start: Tempo
+    to: Tempo
+
+    def __str__(self) -> str:
+        return f"{self.start}, then {self.to}"
+
+
+class Ending(BaseCheck):
+    """A "real" ending comes to rest on the home chord. A "button" is one short last chord, struck by all together."""
+
+    item_type = "structure"
+    prompt_forms = ("closing with {}", "{}, on a clear last chord")
+
+    kind: Literal["ending"] = "ending"
+    style: Literal["real", "button"] = "real"
+
+    def merged(self, other: Self) -> Self:
+        return self if self.style == "button" else other
+
+    def __str__(self) -> str:
+        return f"a {self.style} ending"
+
+
+class Sting(BaseCheck):
+    """One short gesture, which starts at once and ends by itself."""
+
+    item_type = "structure"
+    prompt_forms = ("{}, only a few seconds long", "{}, one gesture that lands and stops")
+
+    kind: Literal["sting"] = "sting"
+
+    def __str__(self) -> str:
+        return "a sting"
+
+
+TimelineCheck = Sections | Alone | KeyChange | TempoChange | Ending | Sting

@@ -1,0 +1,3 @@
+"""Scanners for the course of a piece."""
+
+SCANNERS = ()
