@@ -8,7 +8,8 @@ from typing import Any
 from mira.backends import BACKENDS
 from mira.core.backend import Backend, BackendInfo
 from mira.core.errors import InputError
-from mira.core.options import AudioFormat, Options, Strategy
+from mira.core.formats import AudioFormat
+from mira.core.options import DeliveryOptions, Options, Strategy
 from mira.core.planner import Brief, Planner
 from mira.core.registry import prepare
 from mira.core.rubric import Rubric
@@ -83,6 +84,7 @@ class Agent:
         instrumental: bool = False,
         lyrics: str | None = None,
         reference: str | PathLike[str] | None = None,
+        theme: str | PathLike[str] | None = None,
         rubric: RubricLike | None = None,
         taste: str | None = None,
         format: AudioFormat = "wav",
@@ -96,6 +98,7 @@ class Agent:
             duration: The length in seconds.
             lyrics: The words to sing, which stay the same in every take.
             reference: A recording that the music should be like. The run keeps a copy.
+            theme: A score, or a run's folder, whose tune the piece is to be built on.
             rubric: A rubric, or the path of one, to use in place of reading the request.
             taste: The name of a learnt taste, which settles what the request leaves open.
             format: The format of the delivered audio.
@@ -115,6 +118,7 @@ class Agent:
             instrumental=instrumental,
             lyrics=lyrics,
             reference=reference,
+            theme=theme,
             rubric=rubric,
             taste=taste,
             format=format,
@@ -156,6 +160,7 @@ class Agent:
         note: str | None = None,
         from_take: str | None = None,
         on_event: OnEvent | None = None,
+        **form: Any,
     ) -> Result:
         """Finish an interrupted run, or take a finished one further. No finished take is generated again.
 
@@ -165,9 +170,13 @@ class Agent:
             more: Takes to add to the budget.
             note: Wishes to add, which overrule earlier ones.
             from_take: The id of the take to go on from. By default the best.
+            form: Another `format`, `bits`, `rate`, `loudness`, `stems` or `cuts`, which costs nothing.
         """
+        _refuse_unknown(form, DeliveryOptions.model_fields)
         folder = Path(run).expanduser()
-        return _usable(operations.resume_now(folder, self._loop, on_event, more=more, note=note, start=from_take))
+        return _usable(
+            operations.resume_now(folder, self._loop, on_event, more=more, note=note, start=from_take, form=form)
+        )
 
     def rubric(
         self,
@@ -251,8 +260,10 @@ class Agent:
         prepare("check", planner)
         return planner.plan(brief, BackendInfo(name="any", outputs=frozenset({kind}), sings=True)).rubric
 
-    def _loop(self, otherwise: Parts) -> Loop:
-        return assemble(otherwise, self._backend, self._planner, self._panel.verifiers if self._panel else None)
+    def _loop(self, otherwise: Parts, *, check: bool = True) -> Loop:
+        return assemble(
+            otherwise, self._backend, self._planner, self._panel.verifiers if self._panel else None, check=check
+        )
 
     def _spec(self, request: str, **fields: Any) -> RunSpec:
         return RunSpec.of(self._settings, request=request, **self._fields | fields)

@@ -33,6 +33,8 @@ class Composer:
         outputs=frozenset({"audio", "abc", "midi"}),
         controls=frozenset(Controls.model_fields.keys() - {"instruments"} | {"instrument"}),
         english_only=True,
+        plays_score=True,
+        reads_any_words=False,
         max_seconds=MAX_SECONDS,
         caveat="The composer writes General MIDI instrumentals. It cannot sing or sound like a produced track; "
         "audio backends such as ace-step can.",

@@ -8,6 +8,8 @@ from typing import Annotated, Any, Literal
 
 import typer
 
+from mira.core.formats import AudioFormat
+
 MAX_LYRICS_BYTES = 100_000
 
 Request = Annotated[str, typer.Argument(metavar="REQUEST", help="What you want to hear, in your own words.")]
@@ -22,7 +24,17 @@ Duration = Annotated[float | None, typer.Option("--duration", metavar="SECONDS",
 Instrumental = Annotated[bool, typer.Option("--instrumental", help="No vocals.")]
 LyricsFile = Annotated[Path | None, typer.Option("--lyrics", metavar="FILE", help="The words to sing.")]
 ReferenceFile = Annotated[Path | None, typer.Option("--reference", metavar="AUDIO", help="A recording to be like.")]
-Format = Annotated[Literal["wav", "flac", "mp3", "ogg"], typer.Option(case_sensitive=False, help="The audio format.")]
+Format = Annotated[AudioFormat, typer.Option(case_sensitive=False, help="The audio format.")]
+NewFormat = Annotated[AudioFormat | None, typer.Option(case_sensitive=False, help="Another audio format.")]
+Bits = Annotated[int | None, typer.Option(metavar="16|24", help="The bit depth of WAV or FLAC.")]
+Rate = Annotated[int | None, typer.Option(metavar="HZ", help="The sample rate, such as 48000.")]
+Loudness = Annotated[float | None, typer.Option(metavar="LUFS", help="The loudness, such as -16.")]
+Stems = Annotated[bool, typer.Option("--stems", help="Also deliver each part in a file of its own.")]
+Cuts = Annotated[str | None, typer.Option(metavar="30,15", help="Also deliver versions of these lengths in seconds.")]
+ThemeFile = Annotated[
+    Path | None,
+    typer.Option("--theme", metavar="FILE", help="A tune to build the piece on: ABC, MIDI, MusicXML or a run folder."),
+]
 RunFolder = Annotated[Path | None, typer.Option(metavar="DIR", help="The run's folder: new, or empty.")]
 RubricFile = Annotated[
     Path | None, typer.Option("--rubric", metavar="FILE", help="A rubric from `mira rubric --json`, edited or not.")
@@ -41,10 +53,16 @@ def _run_flags(
     paper: Paper = False,
     seed: Annotated[int, typer.Option(help="Another seed gives other music.")] = 0,
     reference: ReferenceFile = None,
+    theme: ThemeFile = None,
     taste: Annotated[
         str | None, typer.Option(metavar="NAME", help="A taste from `mira taste`, for what the request leaves open.")
     ] = None,
     format: Format = "wav",
+    bits: Bits = None,
+    rate: Rate = None,
+    loudness: Loudness = None,
+    stems: Stems = False,
+    cuts: Cuts = None,
 ) -> None:
     """The flags of every command that starts runs. Each is named after a keyword of `RunSpec.of`, or is its `no_`."""
 

@@ -42,8 +42,14 @@ class BackendInfo(Record):
     """The edits that it can make of a take, each at the cost of one take: "repaint", "extend", "add"."""
     max_batch: int = Field(default=1, ge=1)
     """How many takes it can start in one request. Above 1, it must be a `BatchBackend`."""
+    gives_stems: bool = False
+    """Its takes may come with stems."""
     repairable: bool = False
     """Its audio only plays its score, so mira may repair that score and play it again."""
+    plays_score: bool = Field(default=False, exclude_if=lambda plays: not plays)
+    """Its audio only plays its score, so a note can be carried out on that score."""
+    reads_any_words: bool = Field(default=True, exclude_if=bool)
+    """If not, it knows only the words of mira's lexicon, and no take is spent on a note that has none of them."""
     caveat: str = ""
     """What every user should know before trusting its takes. It is shown with each run."""
 

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from mira.core.checks import (
     Check,
+    Chords,
     Duration,
     Final,
     Instrument,
@@ -21,7 +22,9 @@ from mira.core.checks import (
     Rhythm,
     Structure,
     Tempo,
+    Tune,
 )
+from mira.core.checks.base import absent
 from mira.core.cue import Cue
 from mira.core.record import Record
 
@@ -41,6 +44,8 @@ class Controls(Record):
     duration: Duration | None = None
     loudness: Loudness | None = None
     loop: Loop | None = None
+    tune: Tune | None = Field(default=None, exclude_if=absent)
+    chords: Chords | None = Field(default=None, exclude_if=absent)
     instruments: tuple[Instrument, ...] = ()
     timeline: tuple[Cue, ...] = Field(default=(), exclude_if=not_)
     """What is to happen when. It is not among `checks`, which hold for the whole piece."""

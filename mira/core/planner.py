@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol, Self
+from typing import Literal, Protocol, Self
 
 from pydantic import Field
 
@@ -25,8 +25,12 @@ class Brief(Record):
     lyrics: str | None = Field(default=None, max_length=MAX_LYRICS_CHARACTERS)
     reference: Path | None = None
     """A recording that the music should be like."""
+    theme: Path | None = Field(default=None, exclude_if=lambda theme: theme is None)
+    """A score, or a run, whose tune the piece is to be built on."""
     source: Path | None = Field(default=None, exclude_if=lambda source: source is None)
     """The user's own recording or score, which is edited in place of generating anything."""
+    heard: dict[str, Path] | None = Field(default=None, exclude=True)
+    """With a note, the files of the take that it speaks of."""
     rubric: Rubric | None = None
     """A rubric to use in place of one read from the request."""
     tools: bool = True
@@ -49,6 +53,8 @@ class Plan(Record):
     out_of_reach: tuple[str, ...] = ()
     """Ids of items that the backend can never meet. They are judged like any other, but no take is spent on them."""
     warnings: tuple[str, ...] = ()
+    piece: Literal["keep", "replace"] | None = Field(default=None, exclude_if=lambda piece: piece is None)
+    """What a note wants of the take that it speaks of: only edits, or other music. With None, new takes compete."""
 
     def warning(self, *messages: str) -> Self:
         """The same plan, with more to tell the user."""

@@ -22,6 +22,8 @@ class Preset:
     edits: bool = True
     """Takes are mended by editors."""
     tastes: bool = True
+    tags: bool = True
+    """Delivered audio gets tags and loop points. Without them it gives nothing away in a blind test."""
 
     @staticmethod
     def of(*, paper: bool) -> "Preset":

@@ -7,10 +7,19 @@ from pathlib import Path
 STEM = "stem-"
 INTRO = "intro"
 """What leads into a loop."""
+LOOP = "loop"
+"""A delivered loop without its intro."""
+LAYER = "layer-"
+"""With a number, the sum of so many stems."""
 
 
 def is_stem(role: str) -> bool:
     return role.startswith(STEM)
+
+
+def is_part(role: str) -> bool:
+    """Whether it is some of the mix's players, and so a delivery of its own."""
+    return role.startswith((STEM, LAYER))
 
 
 def is_sound(role: str) -> bool:
@@ -25,5 +34,5 @@ def file_names(name: str, files: Mapping[str, Path]) -> dict[str, Path]:
         suffix = files[role].suffix.lower()
         word = re.sub(r"[\W_]+", "-", role.lower())[:40].strip("-")
         choices = f"{name}{suffix}", f"{name}-{word}{suffix}", f"{name}-{word}_{number}{suffix}"
-        names[role] = next(path for path in map(Path, choices[is_stem(role) :]) if path not in names.values())
+        names[role] = next(path for path in map(Path, choices[is_part(role) :]) if path not in names.values())
     return {role: names[role] for role in files}

@@ -3,10 +3,10 @@
 A queue does the steps in different processes. `run_now` and `resume_now` join them for a caller that waits.
 """
 
-from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
+from typing import Protocol
 
 from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_fixed
 
@@ -18,6 +18,7 @@ from mira.jobs.slots import limit_concurrency
 from mira.jobs.spec import RunSpec
 from mira.planning.rubrics import rubric_for
 from mira.run.assembly import assemble, steered
+from mira.run.delivery.form import Form, reformatting
 from mira.run.events import Finished, Parts, Reopened, Started
 from mira.run.extension import extension
 from mira.run.importing import check_source
@@ -29,8 +30,14 @@ from mira.run.state import RunState
 from mira.taste import load_taste
 from mira.verifiers.inspection import kind_of
 
+_SAME_FORM: Form = {}
+
 LOCK_WAIT_S = 120
 """A worker that is given up for dead may hold its run a little longer, and NFS frees a lock after about 90 s."""
+
+
+class MakeLoop(Protocol):
+    def __call__(self, parts: Parts, /, *, check: bool) -> Loop: ...
 
 
 def check_inputs(brief: Brief) -> None:
@@ -78,20 +85,27 @@ def run_now(spec: RunSpec, loop: Loop, folder: Path, name: str, settings: Settin
 
 def resume_now(
     folder: Path,
-    make_loop: Callable[[Parts], Loop],
+    make_loop: MakeLoop,
     on_event: OnEvent | None,
     *,
     more: int,
     note: str | None,
     start: str | None,
+    form: Form = _SAME_FORM,
 ) -> Result:
     """`extend` and `work` with the caller's own parts. What goes wrong is raised."""
     with Run.open(folder, on_event) as run:
+        reformatted = reformatting(run.state.chosen_form, form)
         if has_work(run.state, more=more, note=note, start=start):
             loop = _loop_of(run, make_loop)
             loop.begin(run)
-            if extended := extension(run, loop, more=more, note=note, start=start):
-                run.record(extended)
+            for event in filter(None, (extension(run, loop, more=more, note=note, start=start), reformatted)):
+                run.record(event)
+            loop.finish(run)
+        elif reformatted:
+            run.record(reformatted)
+            loop = _loop_of(run, make_loop)
+            loop.begin(run)
             loop.finish(run)
     return snapshot(run.state)
 
@@ -121,16 +135,22 @@ def work(folder: Path, on_event: OnEvent | None = None) -> Result:
         return snapshot(run.state)
 
 
-def extend(folder: Path, *, more: int = 0, note: str | None = None, start: str | None = None) -> bool:
+def extend(
+    folder: Path, *, more: int = 0, note: str | None = None, start: str | None = None, form: Form = _SAME_FORM
+) -> bool:
     """Queue what `mira resume` would do. False if there is nothing to do."""
     with Run.open(folder) as run:
-        if not has_work(run.state, more=more, note=note, start=start):
-            return False
-        if not run.state.planned and (more or note is not None or start is not None):
-            raise InputError("The run has not begun, so there is nothing to add to. Resume it as it is first.")
-        loop = _loop_of(run)
-        run.record((run.state.planned and extension(run, loop, more=more, note=note, start=start)) or Reopened())
-        return True
+        events = [reformatting(run.state.chosen_form, form)]
+        if has_work(run.state, more=more, note=note, start=start):
+            if not run.state.planned and (more or note is not None or start is not None):
+                raise InputError("The run has not begun, so there is nothing to add to. Resume it as it is first.")
+            loop = _loop_of(run)
+            events.insert(
+                0, (run.state.planned and extension(run, loop, more=more, note=note, start=start)) or Reopened()
+            )
+        for event in filter(None, events):
+            run.record(event)
+        return any(events)
 
 
 def cancel(folder: Path) -> None:
@@ -167,9 +187,11 @@ def _create(
     return Run.create(folder, started, on_event)
 
 
-def _loop_of(run: Run, make_loop: Callable[[Parts], Loop] = assemble) -> Loop:
+def _loop_of(run: Run, make_loop: MakeLoop = assemble) -> Loop:
     started = run.state.started
-    loop = make_loop(started.parts)
+    # Delivering again needs neither the generator nor the planner, which may be long gone.
+    idle = run.state.only_delivery_left
+    loop = make_loop(started.parts.model_copy(update={"planner": "rules"}) if idle else started.parts, check=not idle)
     if loop.parts.backend != started.parts.backend:
         raise ConfigError(f"The run was made with the {started.parts.backend} backend, so it needs that.")
     return steered(loop, started.taste)

@@ -46,7 +46,11 @@ class RunSpec(Record):
             raise InputError("The paper's method has no tastes. Leave out --paper or --taste.")
         if brief.get("rubric") is not None:
             brief["rubric"] = load_rubric(brief["rubric"])
-        brief |= {name: Path(brief[name]).absolute() for name in ("reference", "source") if brief.get(name) is not None}
+        brief |= {
+            name: Path(brief[name]).absolute()
+            for name in ("reference", "theme", "source")
+            if brief.get(name) is not None
+        }
         if brief.get("source"):
             if not options.preset.edits:
                 raise InputError("A file cannot be edited with edits turned off. Leave out --paper and --no-edits.")

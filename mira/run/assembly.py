@@ -38,8 +38,10 @@ def assemble(
     backend: Backend | None = None,
     planner: Planner | None = None,
     verifiers: Sequence[Verifier] | None = None,
+    *,
+    check: bool = True,
 ) -> Loop:
-    """A checked loop of the given objects, and for the rest of the parts that `parts` names."""
+    """A loop of the given objects, and for the rest of the parts that `parts` names."""
     if backend is None and parts.backend == NoBackend.info.name:
         backend = NoBackend()
     loop = Loop(
@@ -47,7 +49,8 @@ def assemble(
         PLANNERS.create(planner or parts.planner),
         panel_of(parts.verifiers if verifiers is None else verifiers),
     )
-    loop.check()
+    if check:
+        loop.check()
     return loop
 
 

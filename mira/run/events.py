@@ -4,7 +4,7 @@ import time
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, ValidationInfo, field_serializer, field_validator
+from pydantic import Field, JsonValue, ValidationInfo, field_serializer, field_validator
 
 from mira.core.context import Answer
 from mira.core.operation import Operation
@@ -130,12 +130,24 @@ class Extended(_Event):
     note: str | None = None
     plan: Plan | None = None
     """The plan with the note's wishes in it."""
+    undoes: bool = False
+    """The note takes back the one before it."""
+    restores: bool = False
+    """The note only asks for an earlier take and plan, which are `start` and `plan`."""
 
 
 class Reopened(_Event):
     """A run that had stopped short is queued to go on."""
 
     event: Literal["reopened"] = "reopened"
+
+
+class Reformatted(_Event):
+    """The user asked for another form of delivery."""
+
+    event: Literal["reformatted"] = "reformatted"
+    options: dict[str, JsonValue]
+    """The fields of `DeliveryOptions` that change."""
 
 
 class Delivery(Record):
@@ -178,6 +190,7 @@ Event = Annotated[
     | Warned
     | Extended
     | Reopened
+    | Reformatted
     | Finished,
     Field(discriminator="event"),
 ]

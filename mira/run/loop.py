@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeVar
 
 from mira.core.backend import Backend
@@ -11,12 +12,14 @@ from mira.core.controls import Controls
 from mira.core.errors import BackendUnavailable, ConfigError, MiraError
 from mira.core.planner import Plan, Planner, Revision
 from mira.core.registry import prepare
+from mira.core.roles import is_stem
 from mira.core.take import Draft, Take, total_cost
 from mira.core.tree import Tree
 from mira.core.verdict import fatal_verdict
 from mira.edits import editors_for
 from mira.edits.limits import explain_unmet
 from mira.run.delivery import deliver
+from mira.run.delivery.form import form_for, form_warnings
 from mira.run.events import Answered, Finished, Parts, Planned
 from mira.run.importing import import_source, role_of, without_own_faults
 from mira.run.losses import record_losses
@@ -55,7 +58,8 @@ class Loop:
         """Plan the run if it has no plan, and do the slow set-up, so that it cannot fail after a take is paid for."""
         brief = run.state.started.brief
         plan = None if run.state.planned else self._validated(self._planner_of(run).plan(brief, self.backend.info), run)
-        prepare("load", self.backend, self.planner, *self.panel.verifiers)
+        makers = () if run.state.only_delivery_left else (self.backend, self.planner)
+        prepare("load", *makers, *self.panel.verifiers)
         if plan:
             run.record(Planned(plan=without_own_faults(plan, brief.source, self.panel) if brief.source else plan))
         record_losses(run)
@@ -64,6 +68,7 @@ class Loop:
 
     def amend(self, run: Run, plan: Plan, note: str, parent: Take | None = None) -> Plan:
         brief = run.state.started.brief
+        brief = brief.model_copy(update={"heard": parent.files if parent else None})
         if brief.source and parent:  # A note such as "shorter" speaks of what the user has last heard.
             brief = brief.model_copy(update={"source": parent.files[role_of(brief.source)]})
         amended = self._planner_of(run).amend(brief, plan, note, self.backend.info)
@@ -95,6 +100,7 @@ class Loop:
         """Take a planned run from wherever its journal stops to its end."""
         state, backend = run.state, self._bound(self.backend, run)
         run.warn(backend.info.caveat)
+        self._warn_of_the_form(run)
         panel = Panel([self._bound(verifier, run) for verifier in self.panel.verifiers])
         editors = editors_for(backend, panel.find_singing)
         propose = proposer(editors, state.tree)
@@ -103,7 +109,7 @@ class Loop:
         try:
             with Workers(run, backend, editors, panel) as workers:
                 workers.finish(state.unfinished())
-                while takes := search.next_takes(lambda moves: self._revise(run, moves)):
+                while not state.only_delivery_left and (takes := search.next_takes(partial(self._revise, run))):
                     _give_up_if_hopeless(state.tree, takes)
                     workers.make(takes)
         except (BackendUnavailable, Cancelled, ConfigError, _GaveUp) as error:
@@ -112,11 +118,23 @@ class Loop:
             with suppress(Cancelled, ConfigError), Workers(run, backend, editors, panel) as workers:
                 while not run.cancelled and (takes := search.free_edits(last_resort=True)):
                     workers.make(takes)
-        end = _conclude(run, best := search.ranking.best(), panel, stopped_by)
+        best = search.ranking.best()
+        end = _concluded(run, deliver(run, best, panel, editors, backend.info) if best else None, stopped_by)
         if best and state.tree.is_imported and not stopped_by:
             for reason in explain_unmet(state.tree, best, (end.delivery or best).verdicts, backend.info):
                 run.warn(reason)
         run.record(end)
+
+    def _warn_of_the_form(self, run: Run) -> None:
+        tree, info = run.state.tree, self.backend.info
+        has_stems = (
+            info.gives_stems
+            or info.plays_score
+            or any(is_stem(role) for take in tree.takes.values() for role in take.files)
+        )
+        rubric = tree.plan.rubric
+        for message in form_warnings(rubric, form_for(rubric, run.state.chosen_form), has_stems=has_stems):
+            run.warn(message)
 
     def _revise(self, run: Run, moves: Sequence[Move]) -> Sequence[Draft]:
         revisions = [
@@ -146,10 +164,8 @@ def _give_up_if_hopeless(tree: Tree, next_takes: Sequence[Take]) -> None:
         )
 
 
-def _conclude(run: Run, best: Take | None, panel: Panel, stopped_by: MiraError | None) -> Finished:
-    if best:
-        end = deliver(run, best, panel)
-    else:
+def _concluded(run: Run, end: Finished | None, stopped_by: MiraError | None) -> Finished:
+    if end is None:
         faults = [fault for take in run.state.tree.takes.values() if not take.is_edit and (fault := _fault(take))]
         end = Finished(status="failed", error=f"No take was usable. The last: {faults[-1]}" if faults else None)
     if stopped_by is None:

@@ -1,11 +1,13 @@
 """What a journal adds up to."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from mira.core.context import Answer
 from mira.core.errors import InputError
+from mira.core.options import DeliveryOptions
 from mira.core.planner import Plan
 from mira.core.take import Take
 from mira.core.tree import Stage, Tree
@@ -20,6 +22,7 @@ from mira.run.events import (
     Lost,
     Planned,
     Proposed,
+    Reformatted,
     Reopened,
     Started,
     Submitted,
@@ -30,6 +33,13 @@ from mira.run.journal import JOURNAL, read_events
 from mira.run.spending import Spent
 
 
+class Version(NamedTuple):
+    """What the user had before a note."""
+
+    take: str | None
+    plan: Plan
+
+
 class RunState:
     """A live run and a resumed one build this from the same events, which is why they end alike."""
 
@@ -38,12 +48,22 @@ class RunState:
         self.started = started.model_copy(update={"brief": locate_inputs(started.brief, self.folder)})
         self.budget = started.options.budget
         self.notes: list[str] = []
+        self.versions: list[Version] = []
+        """One for each note that has not been undone, the earliest first."""
         self.warnings: dict[str, None] = {}
         self.answers: dict[str, Answer] = {}
         self.spent = Spent()
         self.receipts: dict[str, str | None] = {}
         self.sizes: dict[str, dict[str, int]] = {}
         self.finished: Finished | None = None
+        self.delivered: Finished | None = None
+        """The last end that had files."""
+        self.chosen_form = started.options.model_dump(
+            mode="json", include=set(DeliveryOptions.model_fields), exclude_defaults=True
+        )
+        """The options of delivery that the user has set."""
+        self.only_delivery_left = False
+        """A run that had ended was asked for another form, and for nothing else."""
         self.queued = True
         """Whether no work has been done since the run was started or reopened."""
         self._tree: Tree | None = None
@@ -84,8 +104,9 @@ class RunState:
         return self._tree
 
     def apply(self, event: Event) -> None:
+        self._follow_delivery(event)
         self.finished = event if isinstance(event, Finished) else None
-        self.queued = isinstance(event, Started | Extended | Reopened)
+        self.queued = isinstance(event, Started | Extended | Reopened | Reformatted)
         self.spent = self.spent.after(event)
         match event:
             case Answered():
@@ -98,10 +119,9 @@ class RunState:
             case Submitted():
                 self.receipts[event.take] = event.receipt
             case Generated():
-                self._update(event.take, files=self.locate(event.files), error=None)
+                operation = event.operation or self.tree.takes[event.take].operation
+                self._update(event.take, files=self.locate(event.files), error=None, operation=operation)
                 self.sizes[event.take] = event.sizes
-                if event.operation:
-                    self._update(event.take, operation=event.operation)
             case Judged():
                 self._settled.add(event.take)
                 self._update(event.take, verdicts=self.tree.takes[event.take].verdicts | event.verdicts)
@@ -137,6 +157,16 @@ class RunState:
         """The takes that came out, but on which a verifier failed."""
         return [take for take in self.tree.takes.values() if take.error and take.files]
 
+    def _follow_delivery(self, event: Event) -> None:
+        match event:
+            case Reformatted():
+                self.chosen_form |= event.options
+                self.only_delivery_left |= bool(self.finished and self.finished.best and not self.finished.error)
+            case Finished():
+                self.delivered, self.only_delivery_left = event if event.files else self.delivered, False
+            case Extended():
+                self.only_delivery_left = False
+
     def _require_earlier_lines(self, event: Event) -> None:
         """Each take that a line builds on has come to its verdicts or its error."""
         match event:
@@ -161,11 +191,23 @@ class RunState:
             for take in self.unstarted():
                 tree.remove(take)
         left, noted = self.budget - tree.spent, bool(event.note)
-        tree.stages.append(Stage(len(tree.layers), left, event.start, noted, event.more > 0, spent_before=tree.spent))
+        stage = Stage(len(tree.layers), left, event.start, noted, event.more > 0, spent_before=tree.spent)
+        if noted and event.plan:
+            stage = replace(stage, piece="restore" if event.restores else event.plan.piece, first_take=tree.next_number)
+        elif (last := tree.stages[-1]).piece in ("keep", "replace") and not event.start:
+            # More budget serves the last note.
+            start = last.start if last.keeps else None
+            stage = replace(stage, start=start, piece=last.piece, first_take=last.first_take)
+        tree.stages.append(stage)
         for take in self.unjudged():
             self._update(take.id, error=None)
         if event.note and event.plan:
             self.notes.append(event.note)
+            if not event.undoes:
+                self.versions.append(Version(self.delivered.best if self.delivered else event.start, tree.plan))
+            elif event.restores:
+                del self.versions[-1:]
+        if event.plan:
             self._replace_plan(event.plan)
 
     def _replace_plan(self, plan: Plan) -> None:

@@ -17,6 +17,7 @@ from mira.jobs import operations
 from mira.jobs.pool import Pool
 from mira.jobs.spec import RunSpec
 from mira.run.assembly import assemble, choose_parts
+from mira.run.delivery.form import reformatting
 from mira.run.journal import read_events
 from mira.run.open_run import new_run_id
 from mira.run.state import RunState
@@ -109,7 +110,11 @@ class Dispatcher:
         if folder in self.queue and state.finished is None:
             raise HttpError(409, "The run is still queued or running. Wait for it to end, or cancel it first.")
         note = (body.note or "").strip() or None
-        if not operations.has_work(state, more=body.more, note=note, start=body.start):
+        form = body.delivery.model_dump(exclude_unset=True) if body.delivery else {}
+        if not (
+            operations.has_work(state, more=body.more, note=note, start=body.start)
+            or reformatting(state.chosen_form, form)
+        ):
             return folder
         retrying = Retrying(
             retry=retry_if_exception_type(RunInUse),
@@ -120,7 +125,7 @@ class Dispatcher:
         with self.queue.place(folder):
             if key:
                 key.intend(folder, lines=len(read_events(folder)))
-            retrying(operations.extend, folder, more=body.more, note=note, start=body.start)
+            retrying(operations.extend, folder, more=body.more, note=note, start=body.start, form=form)
         return folder
 
     def _spec(self, body: NewRun) -> RunSpec:

@@ -3,7 +3,7 @@
 from pydantic import ConfigDict, Field, StrictBool, StrictFloat, StrictInt, ValidationInfo, field_validator
 
 from mira.core.checks import MAX_LYRICS_CHARACTERS, MAX_SECONDS
-from mira.core.options import MAX_BUDGET, Options
+from mira.core.options import MAX_BUDGET, DeliveryOptions, Options
 from mira.core.record import Record
 from mira.core.rubric import MAX_REQUEST_CHARACTERS, Rubric
 from mira.core.wishes import Wishes
@@ -78,6 +78,8 @@ class Continuation(_Body):
     """Wishes to add, which overrule earlier ones."""
     start: str | None = Field(default=None, alias="from", max_length=16)
     """The take to go on from. By default the best."""
+    delivery: DeliveryOptions | None = None
+    """Another form to deliver in, which costs nothing. The fields that are left out stay as they are."""
 
 
 class Summary(_Body):

@@ -93,6 +93,7 @@ def _declared(template: Template) -> BackendInfo:
             "outputs": frozenset(KINDS[suffix] for suffix in template.suffixes or [".wav"]),
             "controls": frozenset(kind for name, kind in _CONTROLS.items() if name in names),
             "seeded": "seed" in names,
+            "gives_stems": "out_dir" in names,
             "sings": "lyrics_file" in names,
             "needs_lyrics": "lyrics_file" in names,
         }

@@ -9,9 +9,10 @@ from typing import Self
 from mira.backends.programs.environment import expand_home
 from mira.backends.programs.injection import runs_prompt_as_code
 from mira.core.errors import ConfigError
+from mira.core.files import AUDIO_SUFFIXES
 
 NAMES = ("prompt", "prompt_file", "lyrics_file", "seed", "out", "out_dir", "duration", "bpm", "key", "meter")
-KINDS = {".wav": "audio", ".flac": "audio", ".mp3": "audio", ".ogg": "audio", ".abc": "abc"}
+KINDS = dict.fromkeys(AUDIO_SUFFIXES, "audio") | {".abc": "abc"}
 
 _PLACEHOLDER = re.compile(
     r"\{(?P<literal>\{\w+\})\}|\{out\}(?P<suffix>\.\w+)|\{(?P<name>[A-Za-z_]+)(?::(?P<default>[^{}]*))?\}"

@@ -21,9 +21,11 @@ from mira.core.checks.base import (
     PitchName,
 )
 from mira.core.checks.delivery import Cut, DeliveryCheck, FileFormat, Stems
+from mira.core.checks.material import Chords, Material, Tune
 from mira.core.checks.melody import Final, Leap, Range, Rhythm
 from mira.core.checks.piece import Duration, Instrument, Key, Length, Meter, Structure, Tempo
 from mira.core.checks.recording import Energy, Hit, Loop, Loudness, Lyrics, Shift, Sound
+from mira.core.checks.relative import Relative
 from mira.core.checks.timeline import TimelineCheck
 
 __all__ = [
@@ -32,6 +34,7 @@ __all__ = [
     "MAX_SECONDS",
     "BaseCheck",
     "Check",
+    "Chords",
     "Cut",
     "Duration",
     "Energy",
@@ -58,6 +61,7 @@ __all__ = [
     "Stems",
     "Structure",
     "Tempo",
+    "Tune",
     "merge_checks",
     "merged_and_clashes",
 ]
@@ -76,7 +80,9 @@ Check = Annotated[
     | Sound
     | Lyrics
     | DeliveryCheck
-    | TimelineCheck,
+    | TimelineCheck
+    | Material
+    | Relative,
     Field(discriminator="kind"),
 ]
 

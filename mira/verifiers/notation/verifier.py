@@ -11,7 +11,7 @@ from mira.core.verdict import Verdict
 from mira.core.verifier import VerifierInfo
 from mira.score.files import read_score, score_among
 from mira.score.model import Score
-from mira.verifiers.notation import instruments, melody, piece, structure, timeline
+from mira.verifiers.notation import instruments, material, melody, piece, relative, structure, timeline
 
 _SCORE_JUDGES: Mapping[str, Callable[[Score, Any], Verdict]] = {
     "key": piece.judge_key,
@@ -22,6 +22,8 @@ _SCORE_JUDGES: Mapping[str, Callable[[Score, Any], Verdict]] = {
     "structure": structure.judge_structure,
     "instrument": instruments.judge_instrument,
     **timeline.JUDGES,
+    **material.JUDGES,
+    **relative.JUDGES,
 }
 _MELODY_JUDGES: Mapping[str, Callable[[melody.Melody, Any], Verdict]] = {
     "range": melody.judge_range,
@@ -38,8 +40,8 @@ class NotationVerifier:
 
     name = "notation"
     info = VerifierInfo(
-        summary="Measures a score: key, meter, bars, range, final, rhythm, leaps, form, tempo, duration and "
-        "instruments.",
+        summary="Measures a score: key, meter, bars, range, final, rhythm, leaps, form, tempo, duration, "
+        "instruments, tune and chords.",
         licence="MIT",
         narrow=True,
         loads_model=False,

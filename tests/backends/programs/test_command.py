@@ -115,7 +115,7 @@ def test_a_bad_result_fails_the_take(command, folder, body, message):
         ("model 'open {out}", "No closing quotation"),
         ("model {promt} {out}", "unknown placeholder {promt}"),
         ("model {prompt}", "where the take goes"),
-        ("model {out}.m4a", r"writes a \.m4a file"),
+        ("model {out}.mod", r"writes a \.mod file"),
         ("model {prompt} > {out}", "without a shell"),
         ("env bash -lc 'model {prompt} {out}'", "as code"),
     ],

@@ -1,0 +1,75 @@
+"""The form in which a run delivers, from its options and from what its request says of the files."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from mira.core.checks import Cut, FileFormat, Loop, Stems
+from mira.core.formats import FORMATS, nearest_rate
+from mira.core.options import MAX_RATE, DeliveryOptions
+from mira.core.rubric import Rubric
+from mira.run.events import Reformatted
+
+Form = Mapping[str, Any]
+"""Some fields of `DeliveryOptions`."""
+
+
+def reformatting(chosen: Form, wanted: Form) -> Reformatted | None:
+    """The event for the `wanted` fields, of which None leaves one as it is. None if nothing changes.
+
+    Raises:
+        InputError: a value cannot be used, or does not go with the format.
+    """
+    given = {name: value for name, value in wanted.items() if value is not None}
+    checked = DeliveryOptions.checked(**{"format": chosen.get("format", "wav")} | given)
+    options = checked.model_dump(mode="json", include=set(given))
+    return None if options.items() <= chosen.items() else Reformatted(options=options)
+
+
+def form_for(rubric: Rubric, chosen: Form) -> DeliveryOptions:
+    """What the rubric asks for, as far as it can be had. The options that the user has `chosen` come first."""
+    checks = rubric.checks()
+    formats = [check for check in checks if isinstance(check, FileFormat)]
+    name = chosen.get("format") or next((each.container for each in formats if each.container in FORMATS), "wav")
+    fitting = [each for each in formats if each.container in (None, name)]
+    wished = {
+        "stems": any(isinstance(check, Stems) for check in checks),
+        "cuts": tuple(check.seconds for check in checks if isinstance(check, Cut)),
+        "bits": next((each.bits for each in fitting if each.bits in (16, 24)), None),
+        "rate": next((each.rate_hz for each in fitting if each.rate_hz), None),
+    }
+    return in_format(wished | dict(chosen), name)
+
+
+def other_forms(rubric: Rubric, form: DeliveryOptions) -> list[DeliveryOptions]:
+    """The further formats of a request such as "as WAV and MP3"."""
+    asked = {check.container: check for check in rubric.checks() if isinstance(check, FileFormat)}
+    return [
+        in_format({"loudness": form.loudness, "rate": check.rate_hz or form.rate, "bits": check.bits}, name)
+        for name, check in asked.items()
+        if name and name in FORMATS and name != form.format
+    ]
+
+
+def in_format(fields: Form, name: str) -> DeliveryOptions:
+    """These options, less the depth and the rate that the format cannot hold."""
+    bits, rate = fields.get("bits"), fields.get("rate")
+    held = {
+        "bits": bits if bits in (16, 24) and not FORMATS[name].codec else None,
+        "rate": nearest_rate(name, min(rate, MAX_RATE)) if rate else None,
+    }
+    return DeliveryOptions.checked(**{**fields, **held, "format": name})
+
+
+def is_loop(rubric: Rubric) -> bool:
+    return any(isinstance(check, Loop) for check in rubric.checks())
+
+
+def form_warnings(rubric: Rubric, form: DeliveryOptions, *, has_stems: bool) -> Iterator[str]:
+    """What cannot be delivered, which is known before anything is spent."""
+    if form.format == "mp3" and is_loop(rubric):
+        yield "MP3 pads a file's ends and holds no loop points, so it cannot loop without a gap. Use ogg, flac or wav."
+    if form.stems and not has_stems:
+        yield "There can be no stems. They come from a score, or from a generator that offers them."
+    for check in rubric.checks():
+        if isinstance(check, FileFormat) and (check.container not in (None, *FORMATS) or check.bits == 32):
+            yield f"mira cannot write a {check}. It writes {', '.join(FORMATS)}, at up to 24 bits."

@@ -1,0 +1,59 @@
+"""Moving delivered files into the run's folder, without touching one that the user has changed."""
+
+import filecmp
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from mira._support.ledger import LEDGER, Ledger
+from mira._support.storage import move_into_place
+from mira.core.roles import file_names
+from mira.run.open_run import Run
+from mira.run.state import RunState
+
+NAME = "best"
+_COPYING_S = 60
+"""A copy of a run has new times on all its files, which lie no further apart than this."""
+
+
+class Shelf:
+    """The `best*` files of a run."""
+
+    def __init__(self, run: Run) -> None:
+        self._run, self._folder = run, run.state.folder
+        is_new = not (self._folder / LEDGER).exists()
+        self._ledger = Ledger(self._folder)
+        for path in _unchanged_files(run.state) if is_new else ():
+            self._ledger.add(path)
+
+    def place(self, files: Mapping[str, Path], name: str = NAME) -> dict[str, Path]:
+        """Move drafts to their names, and return those by role."""
+        places = {}
+        for role, wanted in file_names(name, files).items():
+            self._ledger.add(files[role])
+            target = self._ledger.free_path(self._folder / wanted)
+            move_into_place(files[role], target)
+            places[role] = Path(target.name)
+            if places[role] != wanted:
+                self._run.warn(f"{wanted} has your changes, so it is kept, and mira's own is {target.name}.")
+        return places
+
+    def clear(self, keeping: Iterable[Path]) -> None:
+        """Remove what is left of an earlier winner, such as the stem of a part that has gone."""
+        for path in set(self._folder.glob(f"{NAME}*")) - {self._folder / name for name in keeping}:
+            if self._ledger.is_ours(path):
+                path.unlink()
+
+
+def _unchanged_files(state: RunState) -> list[Path]:
+    """Of a run from before there was a ledger. Its files are copies of the take's, or no newer than its end."""
+    if not (end := state.delivered) or not end.best:
+        return []
+    sources = {role: path for role, path in state.tree.takes[end.best].files.items() if path.is_file()}
+    ended = max([end.at, *(path.stat().st_mtime + _COPYING_S for path in sources.values())])
+
+    def is_unchanged(role: str, path: Path) -> bool:
+        if end.delivery is None and role in sources:
+            return filecmp.cmp(path, sources[role], shallow=False)
+        return path.stat().st_mtime <= ended
+
+    return [path for role, path in state.locate(end.files).items() if path.is_file() and is_unchanged(role, path)]
