@@ -1,14 +1,25 @@
 """The form: which phrases there are, and in what order they return."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import cycle, islice
 from typing import Literal
 
 from mira.composer.outline import Outline
+from mira.core.checks.timeline import SectionName
 
 _PHRASE_BARS = 4
 _LONG_FORM = "AABACCBADDAEEBFFCGGAHHB"
 _SHORT_FORMS = {1: "A", 2: "AB", 3: "ABA"}
+_NAMED: dict[SectionName, tuple[str, int, bool]] = {
+    "intro": ("I", 0, True),
+    "verse": ("A", 1, True),
+    "pre-chorus": ("D", 1, True),
+    "chorus": ("B", 2, False),
+    "bridge": ("C", 0, True),
+    "outro": ("O", 0, False),
+}
+"""Each section's letter, its intensity, and whether it leads on to the next instead of closing."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,13 +43,25 @@ class Section:
     """0 is quiet, 1 moderate and 2 full."""
 
 
-def plan(outline: Outline) -> list[Section]:
+def plan(outline: Outline, stretches: Sequence[tuple[SectionName, int]] = ()) -> list[Section]:
+    """`stretches` are the parts that the piece must fall into, each with its bars."""
+    if stretches and not outline.structure and all(outline.fills(bars) for _, bars in stretches):
+        *sections, last = (section for name, bars in stretches for section in _named(outline, name, bars))
+        return [*sections, replace(last, phrases=(*last.phrases[:-1], replace(last.phrases[-1], cadence="final")))]
     if outline.structure:
         form = outline.structure.form
         units = [_stated_unit(outline, form, letter, outline.structure.unit_bars) for letter in form]
     else:
         units = _free_units(outline)
     return [Section(tuple(unit), _intensity(units, place)) for place, unit in enumerate(units)]
+
+
+def _named(outline: Outline, name: SectionName, bars: int) -> list[Section]:
+    if name not in _NAMED:
+        return plan(replace(outline, bars=bars))
+    letter, intensity, leads_on = _NAMED[name]
+    *opening, last = _unit(outline, letter, bars)
+    return [Section((*opening, replace(last, cadence="open") if leads_on and not last.chorus else last), intensity)]
 
 
 def _stated_unit(outline: Outline, form: str, letter: str, bars: int) -> list[Phrase]:

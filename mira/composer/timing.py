@@ -1,16 +1,26 @@
 """Meter, bars and tempo, chosen together so that the note lengths fit and the piece lasts as long as was asked."""
 
 import math
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
 from random import Random
 
 from mira.composer.lengths import Lengths
 from mira.composer.preferences import Preferences
-from mira.core.checks import MAX_BARS, Duration
+from mira.composer.timeline.accents import RELEASE_S, may_rewrite_tune
+from mira.composer.timeline.bars import placed
+from mira.composer.timeline.chart import chart, has_changes
+from mira.composer.timeline.sections import section_bars, usual_bars
+from mira.core.checks import MAX_BARS, Duration, Hit, Tempo
+from mira.core.checks.timeline import Ending, Sections, TempoChange
 from mira.core.controls import Controls
+from mira.core.cue import cued, first_cued
 from mira.core.errors import GenerationFailed
-from mira.score.model import Metronome, TimeSignature
+from mira.score.clock import Clock
+from mira.score.model import Metronome, Score, TimeSignature
 
 _RING_OUT_S = 2.0
 _USUAL_S = 40
@@ -18,6 +28,12 @@ _COMMON_METERS = ("4/4", "3/4", "6/8", "2/4", "2/2", "12/8", "9/8", "3/2", "6/4"
 _ALL_METERS = tuple(f"{count}/{unit}" for unit in (4, 8, 2, 16, 1, 32) for count in range(1, 33))
 _FREE_TEMPO = (10.0, 500.0)
 _MARGIN = 1e-6
+_ON_TIME_S = 0.01
+_RING_S = (1.2, 2.0)
+"""The time that suits a last chord. One that is held may have more."""
+
+# What the search gives up first. A tempo a tenth away from the style's own costs 1.
+_UNEVEN_LOOP, _BENT_TEMPO, _OTHER_METER, _ODD_LOOP, _MISSED_CUE = 4, 12, 16, 24, 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +61,8 @@ def choose_timing(preferences: Preferences, controls: Controls, lengths: Lengths
             if timings := [timing for meter in meters for timing in search.timings(meter)]:
                 return min(timings, key=search.cost)
     stated = (controls.meter, controls.length, controls.structure, controls.rhythm, controls.tempo, controls.duration)
-    raise GenerationFailed(f"No piece is all of these: {', '.join(str(check) for check in stated if check)}.")
+    checks = ", ".join(str(check) for check in (search.sections, *stated) if check)
+    raise GenerationFailed(f"No piece is all of these: {checks}.")
 
 
 def ring_out_s(written_s: float, duration: Duration | None) -> float:
@@ -56,7 +73,17 @@ def ring_out_s(written_s: float, duration: Duration | None) -> float:
     return max(0, min(wanted_s, duration.seconds + duration.slack * 0.99) - written_s)
 
 
-@dataclass(frozen=True, slots=True)
+def recorded_s(score: Score, controls: Controls) -> float:
+    """How much of a score to record before its ring-out. Rests in the last bar give way to a stated duration."""
+    clock = Clock.of(score)
+    if controls.loop or not controls.duration:
+        return clock.seconds
+    ends = [place + note.quarters for voice in score.voices for place, note in placed(voice.bars[-1]) if note.pitches]
+    released_s = clock.time_s(len(clock.bars) - 1, max(ends, default=Fraction(0)))
+    return max(released_s, min(clock.seconds, controls.duration.seconds - RELEASE_S))
+
+
+@dataclass(frozen=True)
 class _Search:
     preferences: Preferences
     controls: Controls
@@ -64,52 +91,141 @@ class _Search:
     bpm: float
     """The tempo that was stated, or else one that suits the style."""
 
+    @cached_property
+    def sections(self) -> Sections | None:
+        return first_cued(self.controls.timeline, Sections)
+
     def fills(self, meter: TimeSignature, bars: int) -> bool:
         return not self.lengths or self.lengths.fill(bars * meter.quarters)
 
     def timings(self, meter: TimeSignature) -> Iterator[Timing]:
-        structure, duration = self.controls.structure, self.controls.duration
+        structure = self.controls.structure
         for bars in self._bar_counts(meter):
             if self.fills(meter, structure.unit_bars if structure else bars):
-                for bpm in self._tempos(float(bars * meter.quarters / meter.beat)):
-                    timing = Timing(meter, bars, Metronome(bpm, meter.beat))
-                    if not duration or abs(timing.seconds - duration.seconds) <= duration.slack + _MARGIN:
-                        yield timing
+                timings = (Timing(meter, bars, Metronome(bpm, meter.beat)) for bpm in self._tempos(meter, bars))
+                yield from (timing for timing in timings if self._length_cost(timing) is not None)
 
     def cost(self, timing: Timing) -> float:
-        tempo, duration, bars = self.controls.tempo, self.controls.duration, timing.bars
-        signature, bpm = str(timing.meter), timing.tempo.bpm
+        tempo, signature, bpm = self.controls.tempo, str(timing.meter), timing.tempo.bpm
         cost = 1000.0 * (signature in self.preferences.exclusions.meters)
         if signature != self.preferences.meter:
-            cost += 10 + (_COMMON_METERS.index(signature) if signature in _COMMON_METERS else 20) / 4
-        twelves = self.preferences.groove.harmony == "blues"
-        cost += sum(0.5 for size in (2, 4, 12 if twelves else 8) if bars % size) + (twelves and bars % 12 != 0)
+            cost += _OTHER_METER + (_COMMON_METERS.index(signature) if signature in _COMMON_METERS else 20) / 4
         cost += 10 * abs(math.log(bpm / self.bpm)) + 0.5 * (bpm != round(bpm))
         if tempo and not tempo.tolerance and bpm != tempo.bpm:
-            cost += 8
-        if duration:
-            return cost + 3 * abs(timing.seconds - self._written_s(duration)) / max(duration.slack, 0.1)
-        return cost + 4 * abs(math.log(timing.seconds / _USUAL_S)) + 3 * (not 12 <= bars <= 32) + (bars < 16)
+            cost += _BENT_TEMPO
+        return cost + self._phrasing_cost(timing.bars) + (self._length_cost(timing) or 0) + self._cue_cost(timing)
+
+    def _phrasing_cost(self, bars: int) -> float:
+        twelves = self.preferences.groove.harmony == "blues"
+        bars -= self._intro_bars
+        cost = sum(0.5 for size in (2, 4, 12 if twelves else 8) if bars % size) + (twelves and bars % 12 != 0)
+        if self.controls.loop and bars > 2:
+            # A loop is heard many times over, and a limping phrase each time.
+            return cost + (_ODD_LOOP if bars % 2 else _UNEVEN_LOOP if bars % 4 else 0)
+        # A last chord in a bar of its own comes after whole phrases.
+        return min(cost, 0.75) if bars % 4 == 1 else cost + 1.5 * (bars % 4 == 3)
+
+    def _length_cost(self, timing: Timing) -> float | None:
+        """How badly the piece fills the stated time, or None if it does not fit."""
+        bars, duration, lines_s = timing.bars, self.controls.duration, self._lines_s(timing)
+        seconds = lines_s[-1] - lines_s[self._intro_bars]
+        if duration is None:
+            if self.sections:
+                return 8 * abs(math.log(bars / usual_bars(self.sections.order)))
+            return 4 * abs(math.log(seconds / _USUAL_S)) + 3 * (not 12 <= bars <= 32) + (bars < 16)
+        # The last bar can shrink to a chord that ends in time, which spares the tempo.
+        gives_way = bars > 1 and not self.controls.loop and may_rewrite_tune(self.controls)
+        ring_s, shortest_s = duration.seconds - lines_s[-2], RELEASE_S + 30 / timing.tempo.quarters_per_minute
+        if gives_way and ring_s >= shortest_s and seconds > duration.seconds - RELEASE_S:
+            return 0.5 + 3 * max(0, _RING_S[0] - ring_s) + max(0, ring_s - _RING_S[1]) * self._ends_short
+        if gives_way and not duration.slack and 0 < duration.seconds - seconds < shortest_s:
+            return 3
+        if abs(seconds - duration.seconds) > duration.slack + _MARGIN:
+            return None
+        return 3 * abs(seconds - self._written_s(duration)) / max(duration.slack, 0.1) + 3 * (bars == 1)
+
+    def _cue_cost(self, timing: Timing) -> float:
+        """Each cue should fall inside the piece, and on a bar line. A hit is best at the start of a phrase."""
+        spans = [cue.span for cue in self.controls.timeline if cue.span]
+        if not (spans or self._times_s):
+            return 0
+        lines_s, beat_s = self._lines_s(timing), 60 / timing.tempo.bpm
+        cost = sum(_MISSED_CUE for span in spans if (span.last_bar or span.first_bar or 0) > timing.bars)
+        cost += sum(_MISSED_CUE for span in spans if (span.end_s or 0) > lines_s[-1] + _RING_OUT_S)
+        for time_s in self._times_s:
+            bar = bisect_left(lines_s, time_s - _ON_TIME_S)
+            if time_s > lines_s[-1] - beat_s:
+                cost += _MISSED_CUE
+            elif not self.controls.duration and bar > timing.bars - 4:
+                cost += 5
+            elif lines_s[bar] - time_s <= _ON_TIME_S:
+                cost += 0.4 * (bar % 2) + 0.4 * (bar % 4 != 0)
+            else:
+                cost += 3 if abs(math.remainder(lines_s[bar] - time_s, beat_s)) <= _ON_TIME_S else 5
+        return cost
+
+    @cached_property
+    def _times_s(self) -> list[float]:
+        """The moments at which something is to happen, with a hit first."""
+        hit = first_cued(self.controls.timeline, Hit)
+        spans = [cue.span for cue in self.controls.timeline if cue.span and not cue.span.in_bars]
+        times_s = [time_s for span in spans for time_s in span.edges if time_s]
+        end_s = self.controls.duration.seconds - 1 if self.controls.duration else math.inf
+        times_s = [time_s for time_s in times_s if time_s < end_s and not (hit and abs(time_s - hit.at_s) <= 1)]
+        return list(dict.fromkeys([hit.at_s, *times_s] if hit else times_s))
+
+    @cached_property
+    def _intro_bars(self) -> int:
+        """The bars that lead into a loop, and do not count towards its duration."""
+        leads_in = self.controls.loop and self.controls.loop.intro
+        return (self.sections.order[0].bars or 0) if self.sections and leads_in else 0
+
+    @cached_property
+    def _ends_short(self) -> bool:
+        return first_cued(self.controls.timeline, Ending) == Ending(style="button")
+
+    def _lines_s(self, timing: Timing) -> Sequence[float]:
+        """When each bar starts, and then when the last one ends."""
+        if has_changes(self.controls):
+            return [0, *(slot.end_s for slot in chart(timing.meter, timing.bars, timing.tempo, self.controls))]
+        bar_s = timing.seconds / timing.bars
+        return [bar * bar_s for bar in range(timing.bars + 1)]
 
     def _bar_counts(self, meter: TimeSignature) -> list[int]:
+        return [bars for bars in self._any_bar_counts(meter) if not self.sections or section_bars(self.sections, bars)]
+
+    def _any_bar_counts(self, meter: TimeSignature) -> Iterable[int]:
         if fixed := self.controls.length or self.controls.structure:
             return [fixed.bars]
+        bars_a_second = self.bpm / 60 * float(meter.beat / meter.quarters)
+        usual = [usual_bars(self.sections.order)] if self.sections else []
         if not (duration := self.controls.duration):
-            return [16, 24, 32, 12, 8] if self.fills(meter, 4) else list(range(1, 65))
-        ideal = duration.seconds * self.bpm / 60 * float(meter.beat / meter.quarters)
-        nearest = min(round(ideal), MAX_BARS)
-        reach = 8 if self.fills(meter, 1) else 64
-        return list(range(max(1, nearest - reach), min(MAX_BARS, nearest + reach) + 1))
+            spans = [cue.span for cue in self.controls.timeline if cue.span]
+            reach = [time_s * bars_a_second for time_s in self._times_s]
+            reach += [span.last_bar or span.first_bar or 0 for span in spans]
+            further = [min(MAX_BARS, 8 * (math.ceil(max(reach) / 8) + more)) for more in range(3)] if reach else []
+            return [*usual, *([16, 24, 32, 12, 8] if self.fills(meter, 4) else range(1, 65)), *filter(None, further)]
+        # A faster or slower passage moves the count, so it is looked for around each tempo.
+        tempos = [check.bpm for check, _ in cued(self.controls.timeline, Tempo)]
+        tempos += [change.to.bpm for change, _ in cued(self.controls.timeline, TempoChange)]
+        nearest = [round(duration.seconds * bars_a_second * bpm / self.bpm) for bpm in (self.bpm, *tempos)]
+        low, high = (min(bars + self._intro_bars, MAX_BARS) for bars in (min(nearest), max(nearest)))
+        around = 8 if self.fills(meter, 1) else 64
+        return [*usual, *range(max(1, low - around), min(MAX_BARS, high + around) + 1)]
 
-    def _tempos(self, beats: float) -> list[float]:
+    def _tempos(self, meter: TimeSignature, bars: int) -> list[float]:
+        """The usual tempo, those that make the bars fill the time, and those that put a cue on a bar line."""
         tempo, duration = self.controls.tempo, self.controls.duration
-        if not duration:
-            return [self.bpm]
         slowest, fastest = (tempo.bpm - tempo.slack, tempo.bpm + tempo.slack) if tempo else _FREE_TEMPO
-        slowest = max(slowest, 1)
-        needed = min(max(beats * 60 / self._written_s(duration), slowest), fastest)
-        near = (round(needed), math.floor(needed * 100) / 100, math.ceil(needed * 100) / 100, needed)
-        return [self.bpm, *(bpm for bpm in near if slowest <= bpm <= fastest)]
+        slowest, beats = max(slowest, 1), float(meter.quarters / meter.beat)
+        near: list[float] = []
+        if duration:
+            needed = min(max((bars - self._intro_bars) * beats * 60 / self._written_s(duration), slowest), fastest)
+            near += [round(needed), math.floor(needed * 100) / 100, math.ceil(needed * 100) / 100, needed]
+        for time_s in self._times_s[:2]:
+            line = round(time_s * self.bpm / 60 / beats)
+            near += [round(each * beats * 60 / time_s, 2) for each in range(line - 2, line + 3)]
+        return list(dict.fromkeys([self.bpm, *(bpm for bpm in near if slowest <= bpm <= fastest)]))
 
     def _written_s(self, duration: Duration) -> float:
         """The notes stop a little early, so that the last one can die away within the time."""

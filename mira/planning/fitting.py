@@ -3,6 +3,7 @@
 from mira.core.backend import BackendInfo
 from mira.core.checks import MAX_SECONDS, Check, Duration, Hit, Instrument, Loop, Lyrics, Shift, merge_checks
 from mira.core.controls import Controls
+from mira.core.cue import PLACED_KINDS, Cue
 from mira.core.errors import InputError
 from mira.core.planner import Plan
 from mira.core.preset import Preset
@@ -22,14 +23,18 @@ def plan_for(rubric: Rubric, draft: Draft, lyrics: str | None, backend: BackendI
         InputError: the backend would be paid for something that it is known to refuse.
     """
     asked = Controls.of(_compatible(rubric))
+    lyrics = next((check.text for check in rubric.checks() if isinstance(check, Lyrics)), lyrics)
     _refuse_past_limits(asked, lyrics, backend, sung=wants_singing(rubric))
     if asked.duration and preset.adjusts_controls:
         asked = asked.model_copy(update={"duration": _duration_to_ask(asked.duration, asked, backend)})
     unsung = () if backend.sings else tuple(item.id for item in rubric.items if _is_singing(item.check))
     beyond = {item.id: why for item in rubric.items if (why := _beyond_editing(item.check, backend, preset))}
+    controls = Controls.of(asked.checks, backend.controls)
+    if "timeline" in backend.controls:
+        controls = controls.model_copy(update={"timeline": _cues(rubric)})
     plan = Plan(
         rubric=rubric,
-        draft=draft.model_copy(update={"controls": Controls.of(asked.checks, backend.controls)}),
+        draft=draft.model_copy(update={"controls": controls}),
         lyrics=None if asked.vocals is False else lyrics,
         out_of_reach=(*unsung, *beyond),
         warnings=(f"The {backend.name} backend cannot sing. `mira doctor` shows which can.",) if unsung else (),
@@ -37,11 +42,16 @@ def plan_for(rubric: Rubric, draft: Draft, lyrics: str | None, backend: BackendI
     return plan.warning(*dict.fromkeys(beyond.values()))
 
 
+def _cues(rubric: Rubric) -> tuple[Cue, ...]:
+    whole = [Cue(check=check) for check in merge_checks(rubric.checks()) if check.kind in PLACED_KINDS]
+    return (*whole, *(Cue(check=item.check, span=item.span) for item in rubric.items if item.check and item.span))
+
+
 def _beyond_editing(check: Check | None, backend: BackendInfo, preset: Preset) -> str | None:
     """Why a wish that only the editor of recordings can give will not be given, if it will not."""
     if isinstance(check, Shift):
         return f'"{check}" needs a recording to start from. Name a key, or use `mira edit` on the result.'
-    if not (isinstance(check, Hit) or (isinstance(check, Loop) and check.intro)):
+    if "timeline" in backend.controls or not (isinstance(check, Hit) or (isinstance(check, Loop) and check.intro)):
         return None
     if "abc" in backend.outputs:
         return f'The {backend.name} backend cannot give "{check}". Use `mira edit` on the audio that it makes.'

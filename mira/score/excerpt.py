@@ -34,22 +34,27 @@ def excerpt(score: Score, start_s: float, end_s: float) -> Excerpt:
     distorted = frozenset(kind for _, kinds in cuts for kind in kinds)
     # A score does not keep the times at which its words are sung or its backing plays.
     if score.backing or any(voice.has_lyrics for voice in score.voices):
-        distorted |= {"instrument"}
+        distorted |= {"instrument", "alone"}
     return Excerpt(Score(voices, score.title), distorted)
+
+
+def edge_s(start_s: float, end_s: float) -> float:
+    """How near to an edge of a stretch a bar line has to be, to count as that edge."""
+    return min(_EDGE_S, (end_s - start_s) / 10)
 
 
 def _cut(voice: Voice, start_s: float, end_s: float) -> tuple[Voice, set[str]]:
     """The voice's bars in the stretch, and the kinds of check that cutting it distorts."""
-    edge_s = min(_EDGE_S, (end_s - start_s) / 10)
+    near_s = edge_s(start_s, end_s)
     lines_s = list(accumulate((sum(_lengths_s(bar)) for bar in voice.bars), initial=0.0))
-    kept = [n for n in range(len(voice.bars)) if lines_s[n + 1] > start_s + edge_s and lines_s[n] < end_s - edge_s]
+    kept = [n for n in range(len(voice.bars)) if lines_s[n + 1] > start_s + near_s and lines_s[n] < end_s - near_s]
     if not kept:
         return replace(voice, bars=()), set()
     first, last = kept[0], kept[-1]
-    cuts_first, cuts_last = lines_s[first] < start_s - edge_s, lines_s[last + 1] > end_s + edge_s
+    cuts_first, cuts_last = lines_s[first] < start_s - near_s, lines_s[last + 1] > end_s + near_s
     # Where an edge is on a bar line, the bar counts whole.
     from_s = start_s if cuts_first else lines_s[first]
-    until_s = end_s - edge_s if cuts_last else lines_s[last + 1]
+    until_s = end_s - near_s if cuts_last else lines_s[last + 1]
     heard = _notes_within(voice, from_s, until_s)
     bars = [_with_only(voice.bars[index], index, heard) for index in kept]
 

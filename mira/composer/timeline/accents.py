@@ -1,0 +1,163 @@
+"""Chords that the whole band strikes together: a hit, and the last one. They carry the "accent" articulation."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from fractions import Fraction
+
+from mira.composer.balance import DRUM_VOLUME
+from mira.composer.timeline.bars import DYNAMICS, closed, is_silent, opened, placed, rests, silenced, until, written
+from mira.core.checks import Hit, Instrument
+from mira.core.checks.timeline import Ending, Sting
+from mira.core.controls import Controls
+from mira.core.cue import cued, first_cued
+from mira.core.pitch import Pitch, Tonality
+from mira.lexicon import instruments
+from mira.score.clock import Clock, quarter_s
+from mira.score.model import Bar, Note, Score, Voice
+
+RELEASE_S = 0.4
+"""The last chord is let go this long before the time is up, so that it can die away."""
+
+_KICK, _CRASH = 36, 49
+_PRECISION_S = 0.015
+_BREATH_S = 0.35
+"""The band is silent for at least this long before a hit."""
+_SHORTEST_HIT_S = 0.5
+_AROUND_A_HIT_S = 2
+_EIGHTH = Fraction(1, 2)
+
+
+def may_rewrite_tune(controls: Controls) -> bool:
+    """Whether a bar of the melody can be changed without breaking a rule that it was written to."""
+    return not (controls.rhythm or controls.structure or controls.leap)
+
+
+def struck_on_the_hit(controls: Controls) -> dict[str, int]:
+    """The key of each drum or cymbal that is asked for only around the hit."""
+    hit = first_cued(controls.timeline, Hit)
+    near = [
+        instruments.lookup(check.name)
+        for check, span in cued(controls.timeline, Instrument)
+        if hit and check.present and hit.at_s - _AROUND_A_HIT_S <= span.start_s <= hit.at_s
+        if hit.at_s < (span.end_s or math.inf) <= hit.at_s + _AROUND_A_HIT_S
+    ]
+    return {entry.name: entry.drum_keys[0] for entry in near if entry and entry.drum_keys and entry.name != "drums"}
+
+
+def with_hit(score: Score, controls: Controls) -> Score:
+    """The band takes a breath, and then strikes its loudest chord on time, on the beat or off it."""
+    clock, hit = Clock.of(score), first_cued(controls.timeline, Hit)
+    if hit is None or hit.at_s >= clock.seconds - _PRECISION_S:
+        return score
+    index, quarters = clock.place(hit.at_s + _PRECISION_S)
+    place = _on_a_grid(quarters - _PRECISION_S / quarter_s(clock.bars[index]), clock.bars[index])
+    drums = list(struck_on_the_hit(controls).values())
+    if drums and not any(voice.percussion for voice in score.voices):
+        tacet = tuple(replace(bar, notes=tuple(rests(bar, Fraction(0), bar.quarters))) for bar in score.melody.bars)
+        score = replace(score, voices=(*score.voices, Voice(tacet, name="Drums", percussion=True, volume=DRUM_VOLUME)))
+    voices = []
+    for voice in score.voices:
+        bars = [_no_louder(bar, "f" if at >= index else "mf") for at, bar in enumerate(opened(voice))]
+        if voice is score.melody and not may_rewrite_tune(controls):
+            voices.append(closed(voice, bars))
+            continue
+        if voice.percussion:
+            pitches = _drums(voice, controls, drums)
+        else:
+            pitches = _pitches_near(bars[index], place)
+        if pitches:
+            _strike(bars, clock, index, place, Note(pitches, place, dynamic="fff"), drum=voice.percussion)
+        voices.append(closed(voice, bars))
+    return replace(score, voices=tuple(voices))
+
+
+def with_last_chord(score: Score, controls: Controls) -> Score:
+    """Make the last bar one chord, if an ending is asked for or the stated time is up before the bar is."""
+    clock, ending = Clock.of(score), first_cued(controls.timeline, Ending)
+    last = clock.bars[-1]
+    left_s = controls.duration.seconds - RELEASE_S - clock.lines_s[-2] if controls.duration else math.inf
+    room = min(left_s / quarter_s(last), float(last.quarters))
+    is_cut = 0 < room < last.quarters and may_rewrite_tune(controls)
+    stressed = first_cued(controls.timeline, Sting) or (ending and ending.style == "button")
+    if controls.loop or clock.bar_count < 2 or not (is_cut or ending or stressed):
+        return score
+    length = max(1, math.floor(room / _EIGHTH)) * _EIGHTH if is_cut else last.quarters
+    if ending and ending.style == "button":
+        length = min(length, last.meter.beat if last.meter else Fraction(1))
+    voices = []
+    for voice in score.voices:
+        if is_silent(voice.bars[-1]) or (voice is score.melody and not may_rewrite_tune(controls)):
+            voices.append(voice)
+            continue
+        bars = opened(voice)
+        chord = _last_chord(bars[-1], drum=voice.percussion)
+        if stressed:
+            chord = replace(
+                chord, articulations=("accent",), dynamic=max(chord.dynamic or "f", "f", key=DYNAMICS.index)
+            )
+        held = written(bars[-1], chord, Fraction(0), length, drum=voice.percussion)
+        bars[-1] = replace(bars[-1], notes=(*held, *rests(bars[-1], length, last.quarters)))
+        bars[-2] = replace(bars[-2], notes=(*bars[-2].notes[:-1], replace(bars[-2].notes[-1], tied=())))
+        voices.append(closed(voice, bars))
+    return replace(score, voices=tuple(voices))
+
+
+def _last_chord(bar: Bar, *, drum: bool) -> Note:
+    """Where a part comes to rest. The drums' is their first stroke, and the others' their last."""
+    note = [note for note in bar.notes if note.pitches][0 if drum else -1]
+    symbols = [note.symbol for note in bar.notes if note.symbol]
+    return Note(note.pitches, note.quarters, dynamic=note.dynamic, symbol=symbols[-1] if symbols else None)
+
+
+def _on_a_grid(quarters: float, bar: Bar) -> Fraction:
+    """The simplest place in a bar that is near enough."""
+    places = (Fraction(round(quarters * 2**halvings), 2**halvings) for halvings in range(12))
+    near = (place for place in places if abs(place - quarters) * quarter_s(bar) <= _PRECISION_S + 1e-9)
+    return next((place for place in near if 0 <= place < bar.quarters), Fraction(0))
+
+
+def _no_louder(bar: Bar, most: str) -> Bar:
+    notes = (replace(note, dynamic=min(note.dynamic or most, most, key=DYNAMICS.index)) for note in bar.notes)
+    return replace(bar, notes=tuple(notes))
+
+
+def _pitches_near(bar: Bar, place: Fraction) -> tuple[Pitch, ...]:
+    """What a part plays at a place, or else last before it, or else first after it."""
+    sounding = [(start, note.pitches) for start, note in placed(bar) if note.pitches]
+    earlier = [pitches for start, pitches in sounding if start <= place]
+    return earlier[-1] if earlier else sounding[0][1] if sounding else ()
+
+
+def _drums(voice: Voice, controls: Controls, asked: Sequence[int]) -> tuple[Pitch, ...]:
+    """Those asked for, and a kit's crash and kick unless they are ruled out."""
+    played = {pitch.midi for bar in voice.bars for note in bar.notes for pitch in note.pitches}
+    banned = [check.name for check in controls.instruments if not check.present and instruments.lookup(check.name)]
+    usual = [
+        key
+        for key in ((_KICK, _CRASH) if _KICK in played else played)
+        if all(instruments.plays(name, program=None, percussion=True, drum_keys=(key,)) is False for name in banned)
+    ]
+    return tuple(Tonality().spell(key) for key in sorted({*asked, *usual}))
+
+
+def _strike(bars: list[Bar], clock: Clock, index: int, place: Fraction, chord: Note, *, drum: bool) -> None:
+    """Put a breath before a place, and hold `chord` from there to a bar line."""
+    breath_at, breath = clock.place(max(0, clock.time_s(index, place) - _BREATH_S))
+    for at in range(breath_at, index + 1):
+        bars[at] = silenced(bars[at], Fraction(math.floor(breath)) if at == breath_at else Fraction(0), drum=drum)
+    struck = replace(chord, articulations=("accent",))
+    for at, start, goes_on in _held_over(clock, index, place):
+        note = replace(struck, tied=chord.pitches if goes_on and not drum else ())
+        held = written(bars[at], note, start, bars[at].quarters, drum=drum)
+        symbol = next((note.symbol for note in bars[at].notes[:1] if not start and at == index), None)
+        bars[at] = replace(bars[at], notes=(*until(bars[at], start), replace(held[0], symbol=symbol), *held[1:]))
+        struck = replace(chord, pitches=() if drum else chord.pitches)
+
+
+def _held_over(clock: Clock, index: int, place: Fraction) -> Iterator[tuple[int, Fraction, bool]]:
+    """Each bar that a hit fills, from where, and whether it goes on. A late one is held on through the next bar."""
+    is_late = clock.lines_s[index + 1] - clock.time_s(index, place) < _SHORTEST_HIT_S and index + 2 < len(clock.bars)
+    yield index, place, is_late
+    if is_late:
+        yield index + 1, Fraction(0), False
