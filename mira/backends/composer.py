@@ -8,15 +8,16 @@ from typing import TYPE_CHECKING
 from mira.composer.band import assign_instruments
 from mira.composer.piece import compose
 from mira.composer.preferences import Preferences
-from mira.composer.timing import ring_out_s
+from mira.composer.timeline.cast import cast
+from mira.composer.timing import recorded_s, ring_out_s
 from mira.core.backend import BackendInfo, Job
 from mira.core.checks import MAX_SECONDS
 from mira.core.controls import Controls
 from mira.core.errors import BackendUnavailable, ConfigError, GenerationFailed, InputError
+from mira.core.roles import INTRO
 from mira.core.settings import Settings
 from mira.score import abc
 from mira.score.model import Score
-from mira.score.timeline import playing_seconds
 
 if TYPE_CHECKING:
     from mira.audio import Clip
@@ -45,6 +46,7 @@ class Composer:
 
     def generate(self, job: Job) -> Mapping[str, Path]:
         from mira import audio
+        from mira.score.looping import intro_and_loop
         from mira.score.midi import to_midi
 
         score = _composed(job)
@@ -52,11 +54,21 @@ class Composer:
             midi = to_midi(score)
         except InputError as error:
             raise GenerationFailed(str(error)) from error
-        clip = self._record(midi, playing_seconds(score) or 0, job.controls)
         files = {"audio": job.folder / "take.wav", "abc": job.folder / "take.abc", "midi": job.folder / "take.mid"}
         files["abc"].write_bytes(abc.write(score).encode())
         files["midi"].write_bytes(midi)
-        audio.write(clip, files["audio"])
+        controls = job.controls
+        lufs = controls.loudness.lufs if controls.loudness else None
+
+        def render(part: Score, loop: bool) -> "Clip":
+            return self._record(part, Controls(loop=controls.loop if loop else None))
+
+        if controls.loop and controls.loop.intro and (both := intro_and_loop(score, render, lufs)):
+            files[INTRO] = job.folder / "intro.wav"
+            audio.write(both[0], files[INTRO])
+            audio.write(both[1], files["audio"])
+        else:
+            audio.write(audio.normalise(self._record(score, controls), lufs), files["audio"])
         return files
 
     def write_score(self, job: Job) -> Mapping[str, Path]:
@@ -65,10 +77,12 @@ class Composer:
         path.write_bytes(abc.write(_composed(job)).encode())
         return {"abc": path}
 
-    def _record(self, midi: bytes, seconds: float, controls: Controls) -> "Clip":
-        from mira import audio
+    def _record(self, score: Score, controls: Controls) -> "Clip":
+        """At the synthesiser's own level."""
         from mira.score import synth
+        from mira.score.midi import to_midi
 
+        midi, seconds = to_midi(score), recorded_s(score, controls)
         # A tenth over the longest stated duration leaves room for its slack.
         if seconds > MAX_SECONDS * 1.1:
             raise GenerationFailed(
@@ -82,9 +96,7 @@ class Composer:
             )
         except ConfigError as error:
             raise BackendUnavailable(str(error)) from error
-        if not (controls.duration or controls.loop):
-            clip = _without_silent_tail(clip)
-        return audio.normalise(clip, controls.loudness.lufs if controls.loudness else None)
+        return clip if controls.duration or controls.loop else _without_silent_tail(clip)
 
 
 def _composed(job: Job) -> Score:
@@ -95,8 +107,8 @@ def _composed(job: Job) -> Score:
 
 
 def _warnings(job: Job, score: Score) -> Iterator[str]:
-    preferences = Preferences.read(job.prompt)
-    band = assign_instruments(preferences, job.controls)
+    preferences, controls = cast(Preferences.read(job.prompt), job.controls)
+    band = assign_instruments(preferences, controls)
     yield from band.warnings
     if preferences.lineup != "band" and sum(not voice.percussion for voice in score.voices) > len(band.players):
         yield f"The composer added chords, since the tune alone could not be heard as {job.controls.key}."

@@ -11,10 +11,12 @@ from mira.composer.measures import lay_out
 from mira.composer.melody import write_phrases
 from mira.composer.outlining import choose_outline
 from mira.composer.preferences import Preferences
+from mira.composer.timeline.cast import cast
+from mira.composer.timeline.changes import keeps_its_keys
+from mira.composer.timeline.passes import follow, stretches
 from mira.core.controls import Controls
 from mira.core.errors import GenerationFailed
 from mira.core.pitch import Tonality
-from mira.score.key_analysis import is_in_key
 from mira.score.model import Score
 
 # Nearly every piece comes from the first attempt. The later ones give up style, by degrees, to meet the controls.
@@ -27,7 +29,7 @@ def compose(prompt: str, controls: Controls, seed: int) -> Score:
     Raises:
         GenerationFailed: the controls cannot all be met.
     """
-    preferences = Preferences.read(prompt)
+    preferences, controls = cast(Preferences.read(prompt), controls)
     rng = Random(f"{seed} {prompt}".encode(errors="replace"))
     for band, simplicity in _attempts(preferences, controls):
         if score := _attempt(preferences, controls, band, rng, simplicity):
@@ -51,13 +53,13 @@ def _attempts(preferences: Preferences, controls: Controls) -> Iterator[tuple[Ba
 
 def _attempt(preferences: Preferences, controls: Controls, band: Band, rng: Random, simplicity: float) -> Score | None:
     outline = choose_outline(preferences, controls, band, rng, simplicity=simplicity)
-    sections = plan(outline)
+    sections = plan(outline, stretches(outline, controls))
     if not (written := write_phrases(outline, sections, rng)):
         return None
     voices = arrange(outline, lay_out(outline, sections, written), band, rng)
     title = preferences.name.capitalize() + (f" in {_in_words(outline.key)}" if band.players else " for percussion")
-    score = Score(voices, title)
-    return score if not controls.key or is_in_key(score, outline.key) else None
+    score = follow(Score(voices, title), controls)
+    return score if keeps_its_keys(score, controls) else None
 
 
 def _in_words(key: Tonality) -> str:
