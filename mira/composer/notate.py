@@ -14,6 +14,7 @@ from mira.core.pitch import LETTERS, Pitch, Tonality
 from mira.score.model import Note, TimeSignature
 
 _HALF = Fraction(1, 2)
+_SWUNG_SIXTEENTHS = frozenset({Fraction(1, 6), Fraction(5, 6)})
 
 
 def notate(
@@ -87,6 +88,8 @@ def _cut(meter: TimeSignature, start: Fraction, end: Fraction) -> Fraction | Non
     length, accents = end - start, [group.start for group in groups(meter)]
     crossed = [place for place in accents if start < place < end]
     beats = [Fraction(beat) for beat in range(math.floor(start) + 1, math.ceil(end))]
+    if not beats and {start % 1, end % 1} & _SWUNG_SIXTEENTHS and start < (half := math.floor(start) + _HALF) < end:
+        return half
     if start.denominator % 3 == 0 or end.denominator % 3 == 0:
         return None if not beats else beats[0] if start.denominator % 3 == 0 else beats[-1]
     one_head = _is_plain_or_dotted(length) and not (meter.compound and crossed and length.numerator % 3)

@@ -9,6 +9,8 @@ from typing import Literal
 from mira.core.record import Record
 from mira.lexicon.phrases import Mention, Phrasebook, load
 
+KEYBOARD_PROGRAMS = frozenset({*range(9), *range(16, 21), 46})
+
 _COMPARISON = re.compile(r"[-‐‑](?:like|esque|ish)\b", re.IGNORECASE)
 _KICK_AS_A_VERB = re.compile(
     r"kicks? (?:(?:it|things|\w+ \w+) (?:off|up)|off|in|into|back|ass|butt|out of|to it|start\w*)\b", re.IGNORECASE
@@ -42,6 +44,17 @@ class InstrumentEntry(Record):
     role: Literal["lead", "chords", "bass", "percussion"] = "lead"
     polyphonic: bool = False
     """Whether it can play chords."""
+    pitched_in: tuple[tuple[str, int], ...] = ()
+    """The keys that it is built in, the usual one first, each with the semitones that its part is written higher."""
+
+    @property
+    def transposition(self) -> int:
+        return self.pitched_in[0][1] if self.pitched_in else 0
+
+    @property
+    def is_keyboard(self) -> bool:
+        """Whether its player has two hands on a grand staff, as a harpist has too."""
+        return self.program in KEYBOARD_PROGRAMS and not self.stand_in
 
 
 @cache
@@ -50,6 +63,7 @@ def entries() -> tuple[InstrumentEntry, ...]:
     rows = load("instruments.toml")["instruments"]
     programs = {name: set(row.get("programs", ())) for name, row in rows.items()}
     for name, row in rows.items():
+        row["pitched_in"] = tuple(row.get("pitched_in", {}).items())
         if "program" in row and not row.get("stand_in"):
             programs[name].add(row["program"])
         for family in row.get("families", ()):

@@ -6,10 +6,13 @@ are already known here, so they are set directly and that pass is never run.
 
 import math
 import re
+from collections.abc import Iterator
 from fractions import Fraction
+from itertools import groupby
 
 from music21 import bar as barlines
 from music21 import (
+    articulations,
     beam,
     chord,
     clef,
@@ -20,6 +23,7 @@ from music21 import (
     key,
     meter,
     percussion,
+    spanner,
     stream,
     tempo,
     tie,
@@ -28,38 +32,80 @@ from music21 import note as notes
 from music21 import pitch as pitches
 
 from mira.score.beams import joins
-from mira.score.model import Bar, TimeSignature, Voice
+from mira.score.model import Bar, Note, TimeSignature, Voice
 from mira.score.spelling import Accidentals, DrumPlace, Printed, brackets, clef_of, drum_places, printed, tuplet_span
 
 _SYMBOL = re.compile(r"([A-G][#b]?)(.*?)(?:/([A-G][#b]?))?")
 _CHORD_KINDS = {suffix: kind for kind, (_, suffixes) in harmony.CHORD_TYPES.items() for suffix in suffixes}
 _NO_BAR = Bar((), None, None)
 _SPANS = {(False, True): "start", (True, True): "continue", (True, False): "stop"}
+_SYLLABICS = {(False, False): "single", (False, True): "begin", (True, True): "middle", (True, False): "end"}
+_ARTICULATIONS = {"staccato": articulations.Staccato, "tenuto": articulations.Tenuto, "accent": articulations.Accent}
+
+_Placed = list[tuple[Note, notes.GeneralNote]]
+"""Each printed note with its element."""
 
 
-def to_part(voice: Voice, *, with_tempo: bool) -> stream.Part:
+def to_part(voice: Voice) -> stream.Part:
     part = stream.Part()
     drums = drum_places(voice) if voice.percussion else None
     bars = voice.bars or (_NO_BAR,)
-    pickup = bool(len(bars) > 1 and bars[0].meter and bars[0].quarters < bars[0].meter.quarters)
     before = _NO_BAR
-    held: set[int] = set()
+    placed: _Placed = []
+    measures = []
     offset = Fraction(0)
-    for number, bar in enumerate(bars, 0 if pickup else 1):
+    for number, bar in enumerate(bars, 0 if voice.pickup else 1):
         measure = stream.Measure(number=number)
         if number == 0:
             measure.showNumber = stream.enums.ShowNumber.NEVER
         if before is _NO_BAR:
             measure.coreInsert(0, _clef(voice))
-        _mark_changes(measure, bar, before, with_key=drums is None, with_tempo=with_tempo)
-        held = _fill(measure, bar, held, drums)
+        _mark_changes(measure, bar, before, with_key=drums is None)
+        placed += _fill(measure, bar, _tied_over(before), drums)
+        measures.append(measure)
         measure.coreElementsChanged()
         part.coreInsert(offset, measure)
         offset += bar.quarters
         before = bar
-    measure.rightBarline = barlines.Barline("final")
+    if not bar.repeats:
+        measure.rightBarline = barlines.Barline("final")
+    for each in (*_slurs(placed), *_endings(bars, measures)):
+        part.coreInsert(0, each)
+    _add_lyrics(placed)
     part.coreElementsChanged()
     return part
+
+
+def _tied_over(bar: Bar) -> set[int]:
+    return {pitch.midi for note in bar.notes[-1:] for pitch in note.tied}
+
+
+def _slurs(placed: _Placed) -> Iterator[spanner.Slur]:
+    """Of slurs that overlap or lack an end, what can be drawn."""
+    first = None
+    for note, element in placed:
+        if note.slur == "start" and first is None:
+            first = element
+        elif note.slur == "stop" and first is not None:
+            yield spanner.Slur(first, element)
+            first = None
+
+
+def _endings(bars: tuple[Bar, ...], measures: list[stream.Measure]) -> Iterator[spanner.RepeatBracket]:
+    for passes, run in groupby(zip(bars, measures, strict=True), key=lambda pair: pair[0].ending):
+        if passes:
+            yield spanner.RepeatBracket([measure for _, measure in run], number=list(passes))
+
+
+def _add_lyrics(placed: _Placed) -> None:
+    in_word: dict[int, bool] = {}
+    for note, element in placed:
+        for verse, syllable in enumerate(note.syllables, 1):
+            if syllable:
+                lyric = notes.Lyric(syllable.removesuffix("-"), verse, applyRaw=True)
+                lyric.syllabic = _SYLLABICS[in_word.get(verse, False), syllable.endswith("-")]
+                in_word[verse] = syllable.endswith("-")
+                element.lyrics.append(lyric)
 
 
 def _clef(voice: Voice) -> clef.Clef:
@@ -69,22 +115,31 @@ def _clef(voice: Voice) -> clef.Clef:
     return clef.clefFromString(f"{chosen.sign}{chosen.line}", octaveShift=chosen.octaves)
 
 
-def _mark_changes(measure: stream.Measure, bar: Bar, before: Bar, *, with_key: bool, with_tempo: bool) -> None:
+def _mark_changes(measure: stream.Measure, bar: Bar, before: Bar, *, with_key: bool) -> None:
     if with_key and bar.key and bar.key != before.key:
         measure.coreInsert(0, key.Key(_name(bar.key.tonic), bar.key.mode))
     if bar.meter and bar.meter != before.meter:
         measure.coreInsert(0, meter.TimeSignature(str(bar.meter)))
-    if with_tempo and bar.tempo and bar.tempo != before.tempo:
+    if bar.tempo and bar.tempo != before.tempo:
         mark = tempo.MetronomeMark(number=round(bar.tempo.bpm, 2), referent=duration.Duration(bar.tempo.beat))
         mark.placement = "above"  # type: ignore[assignment]  # music21 leaves it unannotated.
         measure.coreInsert(0, mark)
+    if bar.section:
+        measure.coreInsert(0, expressions.RehearsalMark(bar.section))
+    if bar.direction:
+        measure.coreInsert(0, _words(bar.direction))
+    if bar.opens_repeat:
+        measure.leftBarline = barlines.Repeat("start")
+    if bar.repeats:
+        measure.rightBarline = barlines.Repeat("end", bar.repeats + 1 if bar.repeats > 1 else None)
 
 
-def _fill(measure: stream.Measure, bar: Bar, held: set[int], drums: dict[int, DrumPlace] | None) -> set[int]:
-    """Add a bar's notes. `held` is tied over from the bar before, and what is returned is tied into the next."""
+def _fill(measure: stream.Measure, bar: Bar, held: set[int], drums: dict[int, DrumPlace] | None) -> _Placed:
+    """Add a bar's notes. `held` is tied over from the bar before."""
     if bar.meter and bar.quarters == bar.meter.quarters and not any(note.pitches or note.symbol for note in bar.notes):
-        measure.coreInsert(0, notes.Rest(quarterLength=bar.quarters, fullMeasure=True))
-        return set()
+        measure.coreInsert(0, rest := notes.Rest(quarterLength=bar.quarters, fullMeasure=True))
+        _articulate(rest, bar.notes[-1])
+        return []
     shapes = printed(bar)
     accidentals = Accidentals(bar.key)
     elements = []
@@ -99,6 +154,7 @@ def _fill(measure: stream.Measure, bar: Bar, held: set[int], drums: dict[int, Dr
         element = _pitched(shape, held, accidentals) if drums is None else _struck(shape, held, drums)
         if beams and isinstance(element, notes.NotRest):
             element.beams = beams
+        _articulate(element, shape.note)
         measure.coreInsert(offset, element)
         elements.append(element)
         held = {pitch.midi for pitch in shape.note.tied}
@@ -106,7 +162,16 @@ def _fill(measure: stream.Measure, bar: Bar, held: set[int], drums: dict[int, Dr
     for group in brackets(shapes):
         elements[group[0]].duration.tuplets[0].type = "start"
         elements[group[-1]].duration.tuplets[0].type = "stop" if len(group) > 1 else "startStop"
-    return held
+    return [(shape.note, element) for shape, element in zip(shapes, elements, strict=True)]
+
+
+def _articulate(element: notes.GeneralNote, note: Note) -> None:
+    for name in note.articulations:
+        if name == "fermata":
+            element.expressions.append(fermata := expressions.Fermata())
+            fermata.type = "upright"
+        else:
+            element.articulations.append(_ARTICULATIONS[name]())
 
 
 def _pitched(shape: Printed, held: set[int], accidentals: Accidentals) -> notes.GeneralNote:
@@ -185,9 +250,7 @@ def _symbol(text: str) -> harmony.ChordSymbol | expressions.TextExpression:
     """A chord symbol that reads as it was written. What is not one stays as text above the staff."""
     parts = _SYMBOL.fullmatch(text)
     if parts is None or parts[2] not in _CHORD_KINDS:
-        words = expressions.TextExpression(text)
-        words.placement = "above"
-        return words
+        return _words(text)
     root, suffix, bass = parts.groups()
     symbol = harmony.ChordSymbol()
     symbol.root(pitches.Pitch(_name(root)))
@@ -195,6 +258,12 @@ def _symbol(text: str) -> harmony.ChordSymbol | expressions.TextExpression:
     symbol.inversion(0, transposeOnSet=False)
     symbol.chordKind, symbol.chordKindStr = _CHORD_KINDS[suffix], suffix
     return symbol
+
+
+def _words(text: str) -> expressions.TextExpression:
+    words = expressions.TextExpression(text)
+    words.placement = "above"
+    return words
 
 
 def _name(name: str) -> str:

@@ -1,11 +1,15 @@
 """A score as MusicXML, for notation programs and for engraving."""
 
 import re
+from dataclasses import replace
 from itertools import zip_longest
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from mira.core.pitch import Pitch
 from mira.score.model import Score, Voice
 from mira.score.spelling import drum_places
+from mira.score.staves import players
+from mira.score.transposition import Interval, as_written
 
 _PROLOGUE = (
     '<?xml version="1.0" encoding="UTF-8"?>\n'
@@ -14,12 +18,13 @@ _PROLOGUE = (
 )
 # In notes.
 _SPARSE_LINE, _FULL_LINE = 36, 52
-_TWO_HANDED = frozenset({*range(9), *range(16, 21), 46})
+_DYNAMIC = ".//dynamics/*"
+_AFTER_STAFF = ("beam", "notations", "lyric", "sound")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def to_musicxml(score: Score) -> str:
-    """A staff for each voice, at sounding pitch. The same score always gives the same text.
+    """A staff for each voice, at the pitch that its player reads. The same score always gives the same text.
 
     Raises:
         InputError: a note is too short to print.
@@ -31,26 +36,37 @@ def to_musicxml(score: Score) -> str:
     _add(SubElement(SubElement(root, "identification"), "encoding"), "software", "mira")
     part_list = SubElement(root, "part-list")
     line_starts = _line_starts(score)
-    for number, voice in enumerate(score.voices, 1):
+    for number, (voice, *left_hand) in enumerate(players(score), 1):
         part = SubElement(root, "part", id=f"P{number}")
-        part.extend(_measures(voice, with_tempo=number == 1))
+        part.extend(_measures(voice, score.melody if number > 1 else None))
+        for lower in left_hand:
+            _add_lower_staff(part, _measures(lower, score.melody))
+        if voice.transposition:
+            _state_transposition(voice, part)
         part_list.append(_describe(voice, f"P{number}"))
         if voice.percussion:
             _name_drums(voice, part)
         for place, measure in enumerate(part):
             if place in line_starts:
                 measure.insert(0, Element("print", {"new-system": "yes"}))
-    _brace(score, part_list)
     indent(root)
     return _PROLOGUE + _NOT_XML.sub("", tostring(root, encoding="unicode")) + "\n"
 
 
-def _measures(voice: Voice, *, with_tempo: bool) -> list[Element]:
+def _measures(voice: Voice, top: Voice | None) -> list[Element]:
+    """Under a `top` staff, a voice leaves out the tempo, the sections and the directions that stand there."""
     from music21.musicxml.m21ToXml import PartExporter
 
     from mira.score.music21_parts import to_part
 
-    exporter = PartExporter(to_part(voice, with_tempo=with_tempo))
+    if top:
+        above = {place: bar.direction for place, bar in enumerate(top.bars)}
+        bars = (
+            replace(bar, tempo=None, section="", direction="" if bar.direction == above.get(place) else bar.direction)
+            for place, bar in enumerate(voice.bars)
+        )
+        voice = replace(voice, bars=tuple(bars))
+    exporter = PartExporter(to_part(as_written(voice)))
     exporter.makeNotation = False
     measures: list[Element] = exporter.parse().findall("measure")
     return measures
@@ -58,8 +74,7 @@ def _measures(voice: Voice, *, with_tempo: bool) -> list[Element]:
 
 def _line_starts(score: Score) -> set[int]:
     """The bars that open a line. Lines are phrases: eight bars, halved until they fit."""
-    first = next(iter(score.melody.bars), None)
-    pickup = int(bool(first and first.meter and first.quarters < first.meter.quarters))
+    pickup = int(score.pickup > 0)
     # A bar line, and the room after a long note, take about as much as two notes.
     widths = [
         2 + max(len(bar.notes) if bar else 0 for bar in bars) for bars in zip_longest(*(v.bars for v in score.voices))
@@ -73,24 +88,62 @@ def _line_starts(score: Score) -> set[int]:
     return {start for block in range(pickup, len(widths), 8) for start in starts(block, 8)} - {pickup}
 
 
-def _brace(score: Score, part_list: Element) -> None:
-    """Join the two staves of a keyboard or harp, under one name."""
-    entries = list(part_list)
-    upper = 0
-    while upper + 1 < len(entries):
-        one, other = score.voices[upper : upper + 2]
-        if one.program not in _TWO_HANDED or (one.name, one.program) != (other.name, other.program):
-            upper += 1
+def _add_lower_staff(part: Element, lower: list[Element]) -> None:
+    """Put a second staff's measures into the part's own. The key, meter, bar lines and shared dynamics stand once."""
+    attributes = part.find("measure/attributes")
+    clef = lower[0].find("attributes/clef")
+    assert attributes is not None and clef is not None, "the first measure has a clef"
+    _insert(attributes, "staves", "2", before=("clef",))
+    attributes.append(clef)
+    for number, each in enumerate(attributes.iterfind("clef"), 1):
+        each.set("number", str(number))
+    for measure, other in zip(part, lower, strict=True):
+        marked = {mark.tag for mark in measure.iterfind(_DYNAMIC)}
+        music = [
+            each
+            for each in other
+            if each.tag in ("note", "direction", "harmony")
+            and marked.isdisjoint(mark.tag for mark in each.iterfind(_DYNAMIC))
+        ]
+        for staff, elements in (("1", list(measure)), ("2", music)):
+            for element in elements:
+                _put_on_staff(element, staff)
+        length = sum(int(note.findtext("duration", "0")) for note in measure if note.tag == "note" and _is_first(note))
+        if length:
+            music.insert(0, Element("backup"))
+            _add(music[0], "duration", str(length))
+        end = len(measure) - len(measure.findall("barline[@location='right']"))
+        measure[end:end] = music
+
+
+def _is_first(note: Element) -> bool:
+    """The other notes of a chord take no time."""
+    return note.find("chord") is None
+
+
+def _put_on_staff(element: Element, staff: str) -> None:
+    if element.tag == "note":
+        _insert(element, "voice", staff, before=("type", "dot", "accidental", *_AFTER_STAFF))
+        for slur in element.iter("slur"):
+            slur.set("number", staff)
+    if element.tag in ("note", "direction", "harmony"):
+        _insert(element, "staff", staff, before=_AFTER_STAFF)
+
+
+def _state_transposition(voice: Voice, part: Element) -> None:
+    """Say how far from the written notes the part sounds, wherever a key could change the spelling of that."""
+    stated = None
+    for bar, measure in zip(voice.bars, part, strict=False):
+        interval, attributes = Interval.of(voice.transposition, bar.key), measure.find("attributes")
+        if interval == stated or attributes is None:
             continue
-        group = Element("part-group", type="start", number="1")
-        for tag, text in (("group-name", one.name), ("group-symbol", "brace"), ("group-barline", "yes")):
-            _add(group, tag, text)
-        place = list(part_list).index(entries[upper])
-        part_list.insert(place + 2, Element("part-group", type="stop", number="1"))
-        part_list.insert(place, group)
-        for entry in entries[upper : upper + 2]:
-            entry[0].set("print-object", "no")
-        upper += 2
+        stated, steps = interval, Pitch("C").step - interval.pitch(Pitch("C")).step
+        octaves = int(-interval.semitones / 12)
+        transpose = SubElement(attributes, "transpose")
+        _add(transpose, "diatonic", str(steps - 7 * octaves))
+        _add(transpose, "chromatic", str(-interval.semitones - 12 * octaves))
+        if octaves:
+            _add(transpose, "octave-change", str(octaves))
 
 
 def _describe(voice: Voice, part_id: str) -> Element:
@@ -118,6 +171,13 @@ def _name_drums(voice: Voice, part: Element) -> None:
         key = keys[position, note.findtext("notehead", "normal")]
         after = max(place for place, child in enumerate(note) if child.tag in ("duration", "tie"))
         note.insert(after + 1, Element("instrument", id=f"{part.get('id')}-I{key}"))
+
+
+def _insert(parent: Element, tag: str, text: str, *, before: tuple[str, ...]) -> None:
+    """MusicXML fixes the order of an element's children."""
+    child = Element(tag)
+    child.text = text
+    parent.insert(next((place for place, each in enumerate(parent) if each.tag in before), len(parent)), child)
 
 
 def _add(parent: Element, tag: str, text: str) -> None:

@@ -93,11 +93,23 @@ def printed(bar: Bar) -> list[Printed]:
         if offset % (bar.meter.beat if bar.meter else 1):
             values.reverse()  # The short part first, to get back onto the beat.
         for place, value in enumerate(values):
-            part = note if place == 0 else Note(note.pitches, note.quarters, note.tied)
-            tied = note.tied if place == len(values) - 1 else note.pitches
-            found.append(Printed(replace(part, quarters=value / stretch, tied=tied), value, tuplet))
+            part = _part_of(note, value / stretch, is_first=place == 0, is_last=place == len(values) - 1)
+            found.append(Printed(part, value, tuplet))
         offset += note.quarters
     return found
+
+
+def _part_of(note: Note, quarters: Fraction, *, is_first: bool, is_last: bool) -> Note:
+    """One of the tied notes that make up a note. Its marks go on the first, but those of its release on the last."""
+    return replace(
+        note if is_first else Note(note.pitches, quarters),
+        quarters=quarters,
+        tied=note.tied if is_last else note.pitches,
+        slur=note.slur if (is_last if note.slur == "stop" else is_first) else None,
+        articulations=tuple(
+            name for name in note.articulations if (is_last if name in ("staccato", "fermata") else is_first)
+        ),
+    )
 
 
 def tuplet_span(tuplet: int) -> int:

@@ -6,8 +6,10 @@ from music21 import converter
 
 from mira.core.errors import InputError
 from mira.core.pitch import Pitch, Tonality
+from mira.score.abc import read
 from mira.score.model import Bar, Metronome, Note, Score, TimeSignature, Voice
 from mira.score.musicxml import to_musicxml
+from mira.score.timeline import sounds
 
 
 def note(names, quarters=1, *, tied=False, **marks):
@@ -132,8 +134,65 @@ def test_lines_are_phrases_that_fit(pickup, notes_a_bar, starts):
     assert [int(measure.get("number")) for measure in root.iterfind("part/measure[print]")] == starts
 
 
-@pytest.mark.parametrize(("name", "program", "braced"), [("Piano", 0, ["Piano"]), ("Violin", 40, [])])
-def test_only_a_keyboards_two_staves_share_a_brace(name, program, braced):
+@pytest.mark.parametrize(("name", "program", "staves"), [("Piano", 0, ["2"]), ("Violin", 40, [None, None])])
+def test_only_a_keyboards_two_staves_share_a_part(name, program, staves):
     voice = Voice((bar(note("C4", 4)),), name=name, program=program)
     root = ElementTree.fromstring(to_musicxml(Score((voice, voice))))
-    assert [group.findtext("group-name") for group in root.iterfind(".//part-group[@type='start']")] == braced
+    assert [part.findtext(".//staves") for part in root.iter("part")] == staves
+
+
+SONG = """T:Song
+M:3/4
+L:1/4
+Q:1/4=90
+%%score 1 {2 | 3}
+K:G
+V:1 name="Clarinet" transpose=-2
+%%MIDI program 71
+!p!D|:"^[Verse]""G"(G2 B/A/)|.B .B LA|1!tenuto!G2 D:|2[K:D][Q:1/4=60]"^rit."(A5/2 B/)|Hd2|]
+w:A-ma-zing * grace how sweet
+w:Twas grace
+V:2 name="Piano"
+%%MIDI program 0
+[K:F]z|:!p!([FA]2 c)|c3|1A3:|2[K:C]"^rit."G3|Hc2|]
+V:3 name="Piano" clef=bass
+%%MIDI program 0
+[K:F]z|:!p!(F,2 C)|[C,G,]3|1F,3:|2[K:C]"^rit."G,3|HC,2|]
+"""
+
+
+def test_a_transposing_part_is_written_at_its_own_pitch_and_sounds_right():
+    score = read(SONG)
+    text = to_musicxml(score)
+    clarinet = ElementTree.fromstring(text).find("part")
+    assert [key.text for key in clarinet.iter("fifths")] == ["1", "2"]
+    assert each_note(clarinet, "pitch/step")[:3] == ["D", "G", "B"]
+    heard = converter.parseData(text, format="musicxml").toSoundingPitch()
+    for part, voice in zip(heard.parts, score.voices, strict=True):
+        keys = [pitch.midi for each in part.flatten().notes if each.quarterLength for pitch in each.pitches]
+        assert list(dict.fromkeys(keys)) == list(dict.fromkeys(sound.pitch.midi for sound in sounds(voice)))
+
+
+@pytest.mark.parametrize(("semitones", "expected"), [(7, "-4 -7"), (14, "-1 -2 -1"), (-3, "2 3"), (-12, "0 0 1")])
+def test_a_transposition_is_stated_in_steps_semitones_and_octaves(semitones, expected):
+    root = written(bar(note("C4", 4)), transposition=semitones)
+    assert " ".join(each.text for each in root.find(".//transpose")) == expected
+
+
+def test_marks_words_and_repeats_are_written_once():
+    root = ElementTree.fromstring(to_musicxml(read(SONG)))
+    assert [each.text for tag in ("rehearsal", "words") for each in root.iter(tag) if each.text] == ["Verse", "rit."]
+    assert [mark.tag for marks in root.iter("articulations") for mark in marks] == [
+        *("staccato", "staccato", "accent", "tenuto")
+    ]
+    assert [slur.get("type") for slur in root.iter("slur")] == ["start", "stop"] * 4
+    assert (len(root.findall(".//fermata")), len(root.findall(".//dynamics"))) == (3, 2)
+    assert [(each.get("number"), each.findtext("syllabic"), each.findtext("text")) for each in root.iter("lyric")][
+        :5
+    ] == [
+        *[("1", "begin", "A"), ("2", "single", "Twas"), ("1", "middle", "ma"), ("2", "single", "grace")],
+        ("1", "end", "zing"),
+    ]
+    first = root.find("part")
+    assert [sign.get("direction") for sign in first.iter("repeat")] == ["forward", "backward"]
+    assert [each.get("number") for each in first.iterfind(".//ending[@type='start']")] == ["1", "2"]
