@@ -4,6 +4,8 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
+from mira.core.files import AUDIO_SUFFIXES
+
 STEM = "stem-"
 INTRO = "intro"
 """What leads into a loop."""
@@ -28,11 +30,14 @@ def is_sound(role: str) -> bool:
 
 
 def file_names(name: str, files: Mapping[str, Path]) -> dict[str, Path]:
-    """By role, `name` with the file's suffix. A stem, or a second file with some suffix, has its role added."""
+    """By role, `name` with the file's suffix. Further audio, or a second file with some suffix, has its role added."""
     names: dict[str, Path] = {}
     for number, role in enumerate(sorted(files, key=lambda role: role != "audio")):
         suffix = files[role].suffix.lower()
         word = re.sub(r"[\W_]+", "-", role.lower())[:40].strip("-")
         choices = f"{name}{suffix}", f"{name}-{word}{suffix}", f"{name}-{word}_{number}{suffix}"
-        names[role] = next(path for path in map(Path, choices[is_part(role) :]) if path not in names.values())
+        is_further_sound = role != "audio" and "audio" in files and suffix in AUDIO_SUFFIXES
+        names[role] = next(
+            path for path in map(Path, choices[is_part(role) or is_further_sound :]) if path not in names.values()
+        )
     return {role: names[role] for role in files}

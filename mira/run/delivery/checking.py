@@ -41,7 +41,7 @@ def _judge_format(check: FileFormat, deliveries: Sequence[NamedDelivery], folder
     header = audio.probe(folder / path)
     container = path.suffix[1:] if path.suffix[1:] in FORMATS else None
     found = FileFormat.model_validate({"rate_hz": header.rate, "bits": header.bits, "container": container})
-    return Verdict.measured(check.merged(found) == found, f"{path} is a {found}")
+    return Verdict.measured(check.merged(found) == found, f"{path}: {found}")
 
 
 def _judge_cut(check: Cut, deliveries: Sequence[NamedDelivery]) -> Verdict:

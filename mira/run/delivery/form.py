@@ -72,4 +72,4 @@ def form_warnings(rubric: Rubric, form: DeliveryOptions, *, has_stems: bool) -> 
         yield "There can be no stems. They come from a score, or from a generator that offers them."
     for check in rubric.checks():
         if isinstance(check, FileFormat) and (check.container not in (None, *FORMATS) or check.bits == 32):
-            yield f"mira cannot write a {check}. It writes {', '.join(FORMATS)}, at up to 24 bits."
+            yield f"mira cannot write the {check}. It writes {', '.join(FORMATS)}, at up to 24 bits."

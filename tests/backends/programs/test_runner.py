@@ -89,7 +89,7 @@ def test_a_child_left_running_is_ended(pipe):
 def test_killing_mira_ends_the_whole_group(pipe):
     script = (
         "import os, sys, threading; from mira.backends.programs.runner import run\n"
-        "run(['sh', '-c', sys.argv[1]], name='model', environment=os.environ, timeout_s=60, abandoned=threading.Event())"
+        "run(['sh', '-c', sys.argv[1]], name='sh', environment=os.environ, timeout_s=60, abandoned=threading.Event())"
     )
     with subprocess.Popen([sys.executable, "-c", script, f"{STUBBORN} wait"]) as mira, pipe.open() as held:
         assert held.readline() == "up\n"
