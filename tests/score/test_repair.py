@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import pairwise, product
 from random import Random
 
@@ -6,7 +7,7 @@ import pytest
 from mira.core.checks import Duration, Final, Instrument, Key, Leap, Length, Meter, Range, Rhythm, Structure, Tempo
 from mira.core.controls import Controls
 from mira.core.errors import InputError
-from mira.research.constraints import EDGE, STANDARD, sample
+from mira.research.constraints import EDGE, STANDARD, sample, without_pickup
 from mira.score import abc
 from mira.score.repair import repair
 from mira.verifiers.notation import judge_checks
@@ -16,6 +17,7 @@ TUNES = [
     "M:6/8\nK:D\n|:A|dfa afd|(3BcBA Bde|1fdB AFA|BdB A2:|2fdB ABc|d3 d2|]",
     'M:4/4\nK:Am\n"Am"[Ace]3B c2z2|"E7"B>^G E2- E4-|E2 z2 a4 b|c\'8|]',
     "M:3/4\nK:Bb\nV:1\nB2d2f2|g4ee|d6|]\nV:2\nB,6|E,6|]",
+    "M:3/4\nK:G\nV:1\n|:D2|G4B2|d4:|:B2|A4F2|G4:|\nV:2\n|:z2|G,6|B,4:|:z2|D,6|G,4:|",
     "M:none\nK:none\nCCCCCCCCCCCCCCCCCCCCC",
     "M:2/4\nK:Edor\nE4|",
 ]
@@ -40,13 +42,24 @@ def pitches(score):
         ("G2A2 B2c2|B2A2 A4|", [Final(note="G")], ["bar 2: A4 to G4"], 1),
         ("G2A2 g2c2|", [Leap(semitones=4)], ["bar 1: G5 to B4"], 1),
         ("G8|G2A2 B2c|", [FOUR_FOUR], ["bar 2: added rest (1/8)"], 0),
-        ("D2|G8|", [FOUR_FOUR], ["bar 1: added rest (3/4)"], 0),
+        ("D2|G8|", [FOUR_FOUR], [], 0),
+        ("D2|G8|", [Meter(signature="4/4", pickup=False)], ["bar 1: added rest (3/4)"], 0),
+        ("D2|G6|A8|G6|", [FOUR_FOUR], ["bar 2: added rest (1/4)"], 0),
+        ("D2|G8|A8|B8|G6|", [Length(bars=3)], ["cut 1 bar before the last"], 0),
+        (
+            "D2|G8|A6|",
+            [Length(bars=4), FOUR_FOUR],
+            ["added 2 bars by starting the tune over", "bar 3: added D4 (1/4)"],
+            3,
+        ),
+        ("|:D2|G8|A6:|", [Length(bars=4), FOUR_FOUR], ["wrote out the repeats", "moved bar lines"], 0),
+        ("D2|G4A2E2|G4B2F2|c6D2|G4A2|", [Structure(form="AABA", unit_bars=1)], ["bar 3: B4 to A4"], 1),
         ("G2A2 B2c3|", [FOUR_FOUR], ["bar 1: C5 (3/8) to C5 (1/4)"], 1),
         ("G2A2 B2c2 d8|G4|A4|", [FOUR_FOUR], ["moved bar lines"], 0),
         ("G2z2 B2c2|", [Rhythm(quarters=(1,))], ["bar 1: rest to G4"], 1),
         ("G2z2 B/c/d e2|", [Rhythm(quarters=(0.5, 1), banned=(0.25,))], None, 1),
         ("G4-G2 A2|", [Rhythm(quarters=(1, 2))], ["bar 1: changed the tie on G4"], 1),
-        ("D2|G8|A8|", [Length(bars=2)], ["took out the pickup"], 0),
+        ("D2|G8|A8|", [Length(bars=2, pickup=False)], ["took out the pickup"], 0),
         ("|:G8|A8:|", [Length(bars=4)], ["wrote out the repeats"], 0),
         ("G8|A8|", [Length(bars=4)], ["added 2 bars by starting the tune over"], 2),
         ("G8|A8|B8|G8|", [Length(bars=3)], ["cut 1 bar before the last"], 0),
@@ -114,14 +127,34 @@ def test_a_duration_is_met_by_tempo_or_by_bars(seconds, more):
     repaired("|:G4A4|B8:|", Duration(seconds=seconds), *more)
 
 
+@pytest.mark.parametrize("rule", [list, without_pickup])
 @pytest.mark.parametrize("tune", TUNES)
-def test_any_tune_is_brought_to_any_checks_and_then_left_alone(tune):
+def test_any_tune_is_brought_to_any_checks_and_then_left_alone(tune, rule):
     random = Random(tune)
     for domain in [STANDARD, EDGE] * 6:
-        checks = sample(random, random.randint(1, 7), domain=domain, held_out=None)
+        checks = rule(sample(random, random.randint(1, 7), domain=domain, held_out=None))
         score = abc.read(repaired(tune, *checks, header="").to_abc())
         again = repair(score, Controls.of(checks))
         assert (again.score, again.changes, again.notes_changed) == (score, (), 0)
+
+
+@pytest.mark.parametrize(
+    "check", [FOUR_FOUR, Rhythm(quarters=(2, 1)), Structure(form="AA", unit_bars=1), Key(tonic="F")], ids=str
+)
+def test_words_and_marks_outlive_a_repair(check):
+    score = abc.read("M:4/4\nL:1/8\nK:G\nD2|GABcd2B2G2|G2B2G2|")
+    words = iter(["a", "b", "c", "d", "e", "f", "g", "h", "i", "j", "k"])
+    bars = tuple(
+        replace(bar, section=f"part {place}", notes=tuple(replace(n, syllables=(next(words),)) for n in bar.notes))
+        for place, bar in enumerate(score.melody.bars)
+    )
+    voice = replace(score.melody, bars=bars, transposition=2)
+    done = repair(replace(score, voices=(voice,)), Controls.of([check]))
+    (after,) = done.score.voices
+    assert done.changes
+    assert " ".join(word for bar in after.bars for n in bar.notes for word in n.syllables) == "a b c d e f g h i j k"
+    assert [bar.section for bar in after.bars] == ["part 0", "part 1", "part 2"]
+    assert (done.score.pickup, after.transposition) == (1, 2)
 
 
 def test_what_cannot_be_met_is_left_and_the_rest_is_mended():

@@ -1,6 +1,6 @@
 """Problems in the style of MusicRLVR (arXiv 2609.23665), shared by the benchmark and by training."""
 
-from mira.research.constraints.gates import Rejected, gate
+from mira.research.constraints.gates import Rejected, gate, without_pickup
 from mira.research.constraints.sampling import EDGE, FAMILIES, HELD_OUT, STANDARD, holds_out, sample, satisfiable
 from mira.research.constraints.wording import TRAINING_WORDINGS, WORDINGS, render
 
@@ -17,4 +17,5 @@ __all__ = [
     "render",
     "sample",
     "satisfiable",
+    "without_pickup",
 ]

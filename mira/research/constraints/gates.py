@@ -4,7 +4,10 @@ They follow MusicRLVR, appendices C.1 (the main gate) and C.2 (the strict one), 
 """
 
 import re
+from collections.abc import Iterable
 
+from mira.core.checks import Check
+from mira.core.checks.piece import BarCheck
 from mira.core.errors import MiraError
 from mira.score.abc import AbcError
 from mira.score.abc.book import MUSIC, Tune, tunes
@@ -80,3 +83,8 @@ def _strict_fault(completion: str, text: str, tune: Tune, score: Score) -> str |
 def _content(text: str) -> list[str]:
     """The lines that are neither empty nor comments."""
     return [line for written in text.splitlines() if (line := written.strip())[:1] not in ("", "%")]
+
+
+def without_pickup(checks: Iterable[Check]) -> list[Check]:
+    """The checks under the paper's rule, by which every bar counts and has to be full."""
+    return [check.model_copy(update={"pickup": False}) if isinstance(check, BarCheck) else check for check in checks]

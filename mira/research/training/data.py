@@ -10,7 +10,7 @@ from mira.backends.abc_llm.conversation import opening
 from mira.core.checks import Check, Structure
 from mira.core.errors import InputError
 from mira.core.record import Record
-from mira.research.constraints import TRAINING_WORDINGS, Rejected, gate, render, sample
+from mira.research.constraints import TRAINING_WORDINGS, Rejected, gate, render, sample, without_pickup
 from mira.research.training.corpus import Melody, abc_files, melodies, without_last_tie
 from mira.research.training.examples import PAIRS, PROMPTS, Example, write_examples
 from mira.research.training.labels import labels
@@ -82,7 +82,8 @@ def self_labelled(tunes: Sequence[Melody], random: Random, *, max_bars: int) -> 
 
 def is_verified(text: str, checks: Sequence[Check]) -> bool:
     try:
-        return bool(checks) and all(verdict.passed for verdict in judge_checks(gate(text, strict=True), checks))
+        verdicts = judge_checks(gate(text, strict=True), without_pickup(checks))
+        return bool(checks) and all(verdict.passed for verdict in verdicts)
     except Rejected:
         return False
 

@@ -7,7 +7,7 @@ from random import Random
 from pydantic import ValidationError
 
 from mira.core.checks import Check, Final, Key, Leap, Length, Meter, Range, Rhythm
-from mira.research.constraints import STANDARD, holds_out
+from mira.research.constraints import STANDARD, holds_out, without_pickup
 from mira.score.model import Score
 from mira.score.timeline import sounds
 from mira.verifiers.notation import judge_checks
@@ -34,7 +34,8 @@ def labels(score: Score, random: Random) -> tuple[Check, ...]:
 
 
 def _met(score: Score, checks: Sequence[Check]) -> list[Check]:
-    return [check for check, verdict in zip(checks, judge_checks(score, checks), strict=True) if verdict.passed]
+    verdicts = judge_checks(score, without_pickup(checks))
+    return [check for check, verdict in zip(checks, verdicts, strict=True) if verdict.passed]
 
 
 def _measured(score: Score) -> list[Check]:

@@ -11,7 +11,7 @@ from mira.core.checks import Check, Structure
 from mira.core.errors import InputError, explain
 from mira.core.record import Record
 from mira.core.verdict import Verdict
-from mira.research.constraints import Rejected, gate
+from mira.research.constraints import Rejected, gate, without_pickup
 from mira.research.constraints.gates import ungated
 from mira.score.model import Score
 from mira.score.variety import variety
@@ -118,7 +118,7 @@ def _parse(checks: Checks) -> list[Check]:
         raise InputError("A reward needs at least one check.")
     if unseen := [check.kind for check in parsed if check.kind not in KINDS]:
         raise InputError(f"A score does not show {unseen[0]}. Choose from: {', '.join(KINDS)}.")
-    return parsed
+    return without_pickup(parsed)
 
 
 def _without_nulls(check: object) -> object:

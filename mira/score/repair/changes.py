@@ -53,10 +53,10 @@ def compare(
     for number, voice in enumerate(repaired.voices):
         of_voice = f" of {voice.name or f'voice {number + 1}'}" if number else ""
         for place, (bar, (source, is_copy)) in enumerate(zip(voice.bars, sources, strict=False), 1):
-            pairs = _aligned(_notes_at(moved.voices[number].bars, source), bar.notes)
+            pairs = aligned(_notes_at(moved.voices[number].bars, source), bar.notes)
             if said := [_describe_change(old, new) for old, new in pairs if not _same(old, new)]:
                 lines.append(f"bar {place}{of_voice}: {'; '.join(said)}")
-            for old, new in () if is_copy else _aligned(_notes_at(original.voices[number].bars, source), bar.notes):
+            for old, new in () if is_copy else aligned(_notes_at(original.voices[number].bars, source), bar.notes):
                 if old and new and old.pitches and new.pitches:
                     kept, in_place = kept + _same(old, new), in_place + 1
     notes = _count(repaired)
@@ -65,10 +65,11 @@ def compare(
 
 def edit_count(before: Sequence[Note], after: Sequence[Note]) -> int:
     """How many notes are changed, added or removed between two versions of a bar."""
-    return sum(not _same(old, new) for old, new in _aligned(before, after))
+    return sum(not _same(old, new) for old, new in aligned(before, after))
 
 
-def _aligned(before: Sequence[Note], after: Sequence[Note]) -> Iterator[tuple[Note | None, Note | None]]:
+def aligned(before: Sequence[Note], after: Sequence[Note]) -> Iterator[tuple[Note | None, Note | None]]:
+    """Each old note with the new one in its place. None stands for one that is added or removed."""
     if len(before) == len(after):
         yield from zip(before, after, strict=True)
         return

@@ -2,62 +2,77 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 
 from mira.core.checks import Structure
-from mira.score.model import Bar, Note, Score
+from mira.score.model import Note, Score
 from mira.score.repair.changes import edit_count
 from mira.score.repair.helpers import sound_of, with_melody, without_loose_ties
-from mira.score.timeline import played
+from mira.score.repair.marks import with_new_notes
+from mira.score.upbeats import Barring
 
 
-def units(bars: Sequence[Bar], form: Structure) -> list[Sequence[Bar]]:
-    return [bars[start : start + form.unit_bars] for start in range(0, form.bars, form.unit_bars)]
-
-
-def holds(bars: Sequence[Bar], form: Structure) -> bool:
+def holds(score: Score, form: Structure) -> bool:
     """Whether the melody has the form, as it is written or else with its repeats played out."""
-    route = bars if len(bars) == form.bars else [bars[index] for index in played(bars)]
-    return repeats_are_alike(route, form) and len(set(map(_content, units(route, form)))) == len(set(form.form))
+    barring = Barring.of(score.melody.bars, pickup=form.pickup)
+    contents = [_content(barring, unit) for unit in barring.units(form) or ()]
+    return _repeats_are_alike(contents, form) and len(set(contents)) == len(set(form.form))
 
 
-def repeats_are_alike(bars: Sequence[Bar], form: Structure) -> bool:
-    if len(bars) != form.bars:
-        return False
-    return len(set(zip(form.form, map(_content, units(bars, form)), strict=True))) == len(set(form.form))
+def letters(score: Score, form: Structure) -> list[str | None] | None:
+    """For each pitched note, its unit's letter, or None in an upbeat. None unless the repeats are written out alike."""
+    barring = Barring.of(score.melody.bars, pickup=form.pickup)
+    units = _written_units(barring, form)
+    if not _repeats_are_alike([_content(barring, unit) for unit in units], form):
+        return None
+    owners = {
+        (index, place): letter
+        for letter, unit in zip(form.form, units, strict=True)
+        for index, notes in zip(unit, _own_notes(barring, unit), strict=True)
+        for place in range(len(notes))
+    }
+    bars = enumerate(barring.bars)
+    return [owners.get((index, place)) for index, bar in bars for place, note in enumerate(bar.notes) if note.pitches]
 
 
 def with_repeats_alike(score: Score, form: Structure | None) -> Score:
     """Of the bars that should be one bar, the version nearest to all the others replaces them.
 
-    On a tie the last version wins, so that the tune keeps its ending.
+    On a tie the last version wins, so that the tune keeps its ending. Each unit keeps its lead-in to the next.
     """
-    bars = list(score.melody.bars)
-    if form is None or len(bars) != form.bars or repeats_are_alike(bars, form):
+    if form is None:
         return score
-    twins: defaultdict[tuple[str, int], list[int]] = defaultdict(list)
-    for index in range(len(bars)):
-        unit, place = divmod(index, form.unit_bars)
-        twins[form.form[unit], place].append(index)
-    for (_, place), indices in twins.items():
-        versions = [_closed(bars[index]) if place == form.unit_bars - 1 else bars[index].notes for index in indices]
-        # A short bar, such as a pickup, would not do in the place of a full one.
-        full = [notes for notes, index in zip(versions, indices, strict=True) if _is_full(bars[index])]
-        chosen = min(reversed(full or versions), key=lambda notes: sum(edit_count(other, notes) for other in versions))
-        for index, own in zip(indices, versions, strict=True):
-            same = list(map(sound_of, own)) == list(map(sound_of, chosen))
-            bars[index] = replace(bars[index], notes=own if same else chosen)
+    bars = list(score.melody.bars)
+    barring = Barring.of(score.melody.bars, pickup=form.pickup)
+    twins: defaultdict[tuple[str, int], dict[int, tuple[Note, ...]]] = defaultdict(dict)
+    for letter, unit in zip(form.form, _written_units(barring, form), strict=False):
+        for place, (index, notes) in enumerate(zip(unit, _own_notes(barring, unit), strict=True)):
+            twins[letter, place][index] = notes
+    for (_, place), versions in twins.items():
+        # A bar that does not add up would not do in the place of one that does.
+        right = [own for at, own in versions.items() if barring.span(at, bars[at]) in (None, bars[at].quarters)]
+        chosen = min(
+            reversed(right or versions.values()),
+            key=lambda notes: sum(edit_count(other, notes) for other in versions.values()),
+        )
+        for index, own in versions.items():
+            if list(map(sound_of, own)) != list(map(sound_of, chosen)):
+                join = barring.cut(bars[index])[1] if place == form.unit_bars - 1 else ()
+                bars[index] = with_new_notes(bars[index], chosen + join)
     return with_melody(score, without_loose_ties(bars))
 
 
-def _is_full(bar: Bar) -> bool:
-    return bar.meter is None or bar.quarters == bar.meter.quarters
+def _written_units(barring: Barring, form: Structure) -> list[list[int]]:
+    return barring.units(form) or [] if barring.count == form.bars else []
 
 
-def _closed(bar: Bar) -> tuple[Note, ...]:
-    """A unit's last bar, without the tie that leaves it. That belongs to the join."""
-    return (*bar.notes[:-1], *(replace(note, tied=()) for note in bar.notes[-1:]))
+def _repeats_are_alike(contents: Sequence[object], form: Structure) -> bool:
+    return bool(contents) and len(set(zip(form.form, contents, strict=True))) == len(set(form.form))
 
 
-def _content(unit: Sequence[Bar]) -> tuple[object, ...]:
-    return tuple(tuple(map(sound_of, notes)) for notes in (*(bar.notes for bar in unit[:-1]), _closed(unit[-1])))
+def _own_notes(barring: Barring, unit: Sequence[int]) -> list[tuple[Note, ...]]:
+    """Each bar's notes, without the join to the next unit."""
+    return [*(barring.bars[index].notes for index in unit[:-1]), barring.cut(barring.bars[unit[-1]])[0]]
+
+
+def _content(barring: Barring, unit: Sequence[int]) -> tuple[object, ...]:
+    return tuple(tuple(map(sound_of, notes)) for notes in _own_notes(barring, unit))

@@ -3,7 +3,15 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
+from mira.core.controls import Controls
 from mira.score.model import Bar, Note, Score
+from mira.score.upbeats import Barring
+
+
+def barring_of(score: Score, controls: Controls) -> Barring:
+    """The score keeps its upbeats unless a check rules them out."""
+    counting = (controls.meter, controls.length, controls.structure)
+    return Barring.of_score(score, pickup=all(check.pickup for check in counting if check))
 
 
 def with_melody(score: Score, bars: Iterable[Bar]) -> Score:

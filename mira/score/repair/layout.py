@@ -10,7 +10,7 @@ from mira.core.controls import Controls
 from mira.core.wording import count
 from mira.score.model import Bar, Note, Score, TimeSignature
 from mira.score.repair import markings, rhythm
-from mira.score.repair.helpers import with_each_bar, with_melody, without_loose_ties
+from mira.score.repair.helpers import barring_of, with_each_bar, with_melody, without_loose_ties
 from mira.score.timeline import played
 
 _USUAL_METERS = tuple(map(TimeSignature.parse, ("4/4", "3/4", "6/8", "2/4", "3/2", "12/8", "9/8", "4/2")))
@@ -49,7 +49,7 @@ def fit_bar_lines(score: Score, controls: Controls, wanted: int | None, edits: l
     """The score as near to `wanted` bars as moving bar lines and writing out or dropping repeats can bring it."""
     bars = score.melody.bars
     counted = controls.length or controls.structure
-    if (counted and score.bar_count == wanted) or not (wanted or controls.meter):
+    if (counted and barring_of(score, controls).count == wanted) or not (wanted or controls.meter):
         return score
     choices = [(score, "")]
     if wanted and (score.order or any(bar.repeats for bar in bars)):
@@ -58,8 +58,8 @@ def fit_bar_lines(score: Score, controls: Controls, wanted: int | None, edits: l
             (_with_bars(score, once or range(len(bars))), "took out the repeats"),
             (_with_bars(score, list(played(bars))), "wrote out the repeats"),
         ]
-    rebarred = [(_fix_bar_lines(choice), choice, edit) for choice, edit in choices]
-    best, choice, edit = min(rebarred, key=lambda each: abs(each[0].bar_count - (wanted or 0)))
+    rebarred = [(_fix_bar_lines(choice, controls, straight=bool(wanted)), choice, edit) for choice, edit in choices]
+    best, choice, edit = min(rebarred, key=lambda each: abs(barring_of(each[0], controls).count - (wanted or 0)))
     if edit:
         edits.append(edit)
     if best != choice:
@@ -67,13 +67,14 @@ def fit_bar_lines(score: Score, controls: Controls, wanted: int | None, edits: l
     return best
 
 
-def choose_bars(score: Score, wanted: int | None, edits: list[str]) -> list[Source]:
+def choose_bars(score: Score, controls: Controls, wanted: int | None, edits: list[str]) -> list[Source]:
     """The tune keeps its opening and its last bar, which holds the cadence. A short one starts over before that."""
-    own = list(range(score.bar_count))
-    if wanted is None or wanted == len(own):
-        return [Source(index) for index in own]
-    first = score.melody.bars[0]
-    if len(own) > 1 and first.meter and first.quarters < first.meter.quarters:
+    barring = barring_of(score, controls)
+    if wanted is None or wanted == barring.count:
+        return [Source(index) for index in range(score.bar_count)]
+    own = barring.route(repeats=False)
+    pickup = [Source(0)] if 0 in barring.upbeats else []
+    if score.pickup and not pickup:
         edits.append("took out the pickup")
         del own[0]
     if len(own) > wanted:
@@ -81,12 +82,22 @@ def choose_bars(score: Score, wanted: int | None, edits: list[str]) -> list[Sour
     elif len(own) < wanted:
         edits.append(f"added {count(wanted - len(own), 'bar')} by starting the tune over")
     body = [Source(own[place % len(own)], is_copy=place >= len(own) - 1) for place in range(wanted - 1)]
-    return [*body, Source(own[-1])]
+    return [*pickup, *body, Source(own[-1])]
 
 
 def arranged(score: Score, sources: Sequence[Source]) -> Score:
-    route = [source.bar for source in sources]
-    return score if route == list(range(score.bar_count)) else _with_bars(score, route)
+    """Where the tune starts over, its pickup fills the last bar if that has left room for it."""
+    route, last = [source.bar for source in sources], score.bar_count - 1
+    if route == list(range(score.bar_count)):
+        return score
+
+    def led_on(bars: Sequence[Bar]) -> Iterator[Bar]:
+        for place, (bar, index) in enumerate(zip(bars, route, strict=True), 1):
+            restarts = score.pickup and route[0] == 0 and index == last and place < len(route)
+            yield _joined(bar, bars[0]) if restarts and _are_one_bar(bar, bars[0]) else bar
+
+    straight = _with_bars(score, route)
+    return replace(straight, voices=tuple(replace(voice, bars=tuple(led_on(voice.bars))) for voice in straight.voices))
 
 
 def _with_bars(score: Score, route: Sequence[int]) -> Score:
@@ -95,7 +106,7 @@ def _with_bars(score: Score, route: Sequence[int]) -> Score:
 
     def bar_at(bars: Sequence[Bar], index: int) -> Bar:
         bar = bars[index] if index < len(bars) else replace(longest[index], notes=(Note((), longest[index].quarters),))
-        return Bar(bar.notes, bar.meter, bar.key, bar.tempo)
+        return replace(bar, opens_repeat=False, repeats=0, ending=(), part="")
 
     voices = (
         replace(voice, bars=tuple(without_loose_ties([bar_at(voice.bars, index) for index in route])))
@@ -104,17 +115,33 @@ def _with_bars(score: Score, route: Sequence[int]) -> Score:
     return replace(score, voices=tuple(voices), order="", jumps=False)
 
 
-def _fix_bar_lines(score: Score) -> Score:
-    """Put in the bar lines that a lone melody is missing, and take out those that split a bar."""
-    if len(score.voices) > 1:
+def _fix_bar_lines(score: Score, controls: Controls, *, straight: bool) -> Score:
+    """Put in the bar lines that a lone melody is missing, and take out those that split a bar in every voice.
+
+    One before an upbeat stays, unless the score is to be played `straight` through. So does the one after a pickup
+    that the last bar makes up for.
+    """
+    if len(score.voices) == 1:
+        score = with_melody(score, (piece for whole in score.melody.bars for piece in _split(whole)))
+    if any(len(voice.bars) != score.bar_count for voice in score.voices):
         return score
-    bars: list[Bar] = []
-    for bar in (piece for whole in score.melody.bars for piece in _split(whole)):
-        if bars and _are_one_bar(bars[-1], bar):
-            bars[-1] = replace(bars[-1], notes=bars[-1].notes + bar.notes, repeats=bar.repeats)
+    barring = barring_of(score, controls)
+    kept = set() if straight else set(barring.upbeats)
+    if score.bar_count > 2 and {0, score.bar_count - 1} <= barring.short:
+        kept.add(1)
+    columns: list[tuple[Bar, ...]] = []
+    for index, column in enumerate(zip(*(voice.bars for voice in score.voices), strict=True)):
+        if columns and index not in kept and all(map(_are_one_bar, columns[-1], column)):
+            columns[-1] = tuple(map(_joined, columns[-1], column))
         else:
-            bars.append(bar)
-    return with_melody(score, bars)
+            columns.append(column)
+    voices = zip(score.voices, zip(*columns, strict=True), strict=True)
+    return replace(score, voices=tuple(replace(voice, bars=bars) for voice, bars in voices))
+
+
+def _joined(bar: Bar, after: Bar) -> Bar:
+    section, direction = bar.section or after.section, bar.direction or after.direction
+    return replace(bar, notes=bar.notes + after.notes, repeats=after.repeats, section=section, direction=direction)
 
 
 def _are_one_bar(bar: Bar, after: Bar) -> bool:
@@ -124,10 +151,11 @@ def _are_one_bar(bar: Bar, after: Bar) -> bool:
 
 def _split(bar: Bar) -> Iterator[Bar]:
     """Full bars from the front, for as long as more than half a bar is left over."""
+    rest = replace(bar, opens_repeat=False, section="", direction="")
     start, filled, left = 0, Fraction(0), bar.quarters
     for end, note in enumerate(bar.notes, 1):
         filled, left = filled + note.quarters, left - note.quarters
         if bar.meter and filled >= bar.meter.quarters and 2 * left > bar.meter.quarters:
-            yield replace(bar, notes=bar.notes[start:end], opens_repeat=bar.opens_repeat and not start, repeats=0)
+            yield replace(rest if start else bar, notes=bar.notes[start:end], repeats=0)
             start, filled = end, Fraction(0)
-    yield replace(bar, notes=bar.notes[start:], opens_repeat=bar.opens_repeat and not start)
+    yield replace(rest if start else bar, notes=bar.notes[start:])

@@ -1,7 +1,7 @@
 """A melody's pitches as unknowns: what each may be, and what it costs to change."""
 
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
+from itertools import groupby, pairwise
 from typing import Self
 
 import numpy as np
@@ -32,6 +32,8 @@ class Line:
     """For each note, its unknown."""
     units: list[range]
     """The unknowns of each letter of the form, starting with the one that ends the tune."""
+    upbeats: list[range]
+    """The unknowns of each lead-in to a unit, which are not shared."""
     limits: dict[tuple[int, int], int]
     """For unknowns that follow one another, the widest leap. Under a tie it is 0."""
     keys: Keys
@@ -46,7 +48,7 @@ class Line:
         bars = score.melody.bars
         notes = [note for bar in bars for note in bar.notes if note.pitches]
         scales = [(bar.key or default_key).scale for bar in bars for note in bar.notes if note.pitches]
-        unknowns, units = _unknowns(score, controls, len(notes))
+        unknowns, units, upbeats = _unknowns(score, controls, len(notes))
         tops = np.array([top(note).midi for note in notes])
         first_notes = np.unique(unknowns, return_index=True)[1]
         own = tops[first_notes]
@@ -56,6 +58,12 @@ class Line:
         for place, pair in enumerate(pairwise(unknowns.tolist())):
             tied = top(notes[place]) in notes[place].tied and tops[place] == tops[place + 1]
             limits[pair] = min(limits.get(pair, widest), 0 if tied else widest)
+        # Units are settled before the upbeats between them, and have to leave those a way across.
+        free = {unknown for span in upbeats for unknown in span}
+        for start, stop in pairwise(place for place, unknown in enumerate(unknowns.tolist()) if unknown not in free):
+            path = unknowns[start : stop + 1].tolist()
+            reach = sum(limits[pair] for pair in pairwise(path))
+            limits[path[0], path[-1]] = min(limits.get((path[0], path[-1]), reach), reach)
 
         low, high = max(0, own.min() - 12), min(127, own.max() + 12)
         if controls.range:
@@ -67,7 +75,7 @@ class Line:
         costs = (np.where(distance, price, 0) * np.bincount(unknowns)[:, None]).astype(float)
         if controls.final and (closing := keys % 12 == Pitch.parse(controls.final.note).pitch_class).any():
             costs[unknowns[-1], ~closing] = np.inf
-        return cls(notes, unknowns, units, limits, keys, own, costs)
+        return cls(notes, unknowns, units, upbeats, limits, keys, own, costs)
 
 
 def top(note: Note) -> Pitch:
@@ -80,14 +88,22 @@ def interval_cost(intervals: Keys, limits: Keys | int) -> Costs:
     return np.where(sizes > limits, np.inf, np.where(sizes, sizes / 2, _REPEATED))
 
 
-def _unknowns(score: Score, controls: Controls, count: int) -> tuple[Keys, list[range]]:
-    structure, bars = controls.structure, score.melody.bars
-    if structure is None or not form.repeats_are_alike(bars, structure):
-        return np.arange(count), [range(count)]
-    counts = (sum(bool(note.pitches) for bar in unit for note in bar.notes) for unit in form.units(bars, structure))
-    sizes = {letter: size for letter, size in zip(structure.form, counts, strict=True) if size}
-    spans = {
-        letter: range(*ends) for letter, ends in zip(sizes, pairwise([0, *accumulate(sizes.values())]), strict=True)
-    }
-    order = [spans[letter] for letter in structure.form if letter in spans]
-    return np.concatenate(order), list(dict.fromkeys([order[-1], *order]))
+def _unknowns(score: Score, controls: Controls, count: int) -> tuple[Keys, list[range], list[range]]:
+    if not (structure := controls.structure) or not (letters := form.letters(score, structure)):
+        return np.arange(count), [range(count)], []
+    units: dict[str, range] = {}
+    upbeats: list[range] = []
+    order: list[range] = []
+    used = 0
+    for letter, run in groupby(letters):
+        length = len(list(run))
+        if letter is None:
+            upbeats.append(range(used, used := used + length))
+            order.append(upbeats[-1])
+            continue
+        size = letters.count(letter) // structure.form.count(letter)
+        if letter not in units:
+            units[letter] = range(used, used := used + size)
+        order += [units[letter]] * (length // size)
+    closing = [span for span in order if span not in upbeats][-1:]
+    return np.concatenate(order), list(dict.fromkeys([*closing, *units.values()])), upbeats

@@ -24,7 +24,8 @@ def bars_for_duration(score: Score, controls: Controls) -> int | None:
         return None
     meter = score.melody.bars[0].meter
     beats = meter.quarters / meter.beat if meter else score.melody.bars[0].quarters
-    return max(1, round(duration.seconds * bpm / 60 / beats))
+    pickup = score.pickup / meter.beat if meter else 0
+    return max(1, round((duration.seconds * bpm / 60 - pickup) / beats))
 
 
 def in_tempo(score: Score, controls: Controls, edits: list[str]) -> Score:

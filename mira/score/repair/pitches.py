@@ -31,7 +31,7 @@ def repitched(score: Score, controls: Controls) -> Score:
     written = _with_pitches(score, line, chosen, controls, key)
     fixed = np.zeros(len(chosen), bool)
     for _ in range(_ROUNDS):
-        if controls.structure and not form.holds(written.melody.bars, controls.structure):
+        if controls.structure and not form.holds(written, controls.structure):
             before, chosen = chosen, _contrasted(line, chosen)
             fixed |= chosen != before
         elif controls.key and not is_in_key(written, key):
@@ -45,7 +45,7 @@ def repitched(score: Score, controls: Controls) -> Score:
 def _cheapest(line: Line) -> Keys | None:
     """Each unit's cheapest pitches, given the units before it. None if some unit has none."""
     chosen = np.full(len(line.own), -1)
-    for unit in line.units:
+    for unit in sorted((*line.units, *line.upbeats), key=lambda span: line.unknowns[-1] not in span):
         costs = line.costs[unit].copy()
         for pair, limit in line.limits.items():
             for unknown, other in (pair, pair[::-1]):

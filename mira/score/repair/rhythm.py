@@ -11,8 +11,10 @@ from mira.core.checks import Rhythm
 from mira.core.controls import Controls
 from mira.core.pitch import Pitch
 from mira.score.model import Bar, Note, Score, TimeSignature, Voice
-from mira.score.repair.helpers import with_melody, without_loose_ties
+from mira.score.repair.helpers import barring_of, with_melody, without_loose_ties
+from mira.score.repair.marks import with_new_notes
 from mira.score.timeline import sounds
+from mira.score.upbeats import Barring
 
 _USUAL = tuple(map(Fraction, ("1/8", "1/4", "1/2", "3/4", "1", "3/2", "2", "3", "4", "6")))
 _MAX_TICKS = 2000
@@ -31,41 +33,42 @@ class _Step(NamedTuple):
 
 
 def fitted(score: Score, controls: Controls) -> Score:
-    """The score with full bars wherever a check counts them, and a melody of the allowed lengths."""
+    """The score with bars that add up wherever a check counts them, and a melody of the allowed lengths."""
     if controls.rhythm:
-        score = with_melody(score, _in_lengths(score.melody, controls.rhythm, controls))
-    return replace(score, voices=tuple(_filled(voice, controls) for voice in score.voices))
+        score = with_melody(score, _in_lengths(score.melody, controls.rhythm, controls, barring_of(score, controls)))
+    barring = barring_of(score, controls)
+    return replace(score, voices=tuple(_filled(voice, controls, barring) for voice in score.voices))
 
 
 def can_fill(meter: TimeSignature, lengths: Sequence[Fraction]) -> bool:
     return _plan((), meter.quarters, meter.beat, tuple(lengths), _INSERT) is not None
 
 
-def _must_be_full(bars: Sequence[Bar], index: int, controls: Controls) -> bool:
+def _required_span(bars: Sequence[Bar], index: int, controls: Controls, barring: Barring) -> Fraction | None:
     counted = controls.meter or (controls.length and index in (0, len(bars) - 1))
-    return bool(counted) and bars[index].meter is not None
+    return barring.span(index, bars[index]) if counted else None
 
 
-def _filled(voice: Voice, controls: Controls) -> Voice:
+def _filled(voice: Voice, controls: Controls, barring: Barring) -> Voice:
     bars = list(voice.bars)
     for index, bar in enumerate(bars):
-        if not (bar.meter and _must_be_full(bars, index, controls)) or bar.quarters == bar.meter.quarters:
+        if (span := _required_span(bars, index, controls, barring)) is None or bar.quarters == span:
             continue
-        if (gap := bar.meter.quarters - bar.quarters) > 0:
+        if (gap := span - bar.quarters) > 0:
             rest = (Note((), gap),)
             bars[index] = replace(bar, notes=rest + bar.notes if index == 0 and len(bars) > 1 else bar.notes + rest)
         else:
             lengths = tuple(dict.fromkeys([*_USUAL, *(note.quarters for note in bar.notes)]))
-            bars[index] = _refitted(bar, bar.meter.quarters, lengths, filler=()) or bar
+            bars[index] = _refitted(bar, span, lengths, filler=()) or bar
     return voice if bars == list(voice.bars) else replace(voice, bars=tuple(without_loose_ties(bars)))
 
 
-def _in_lengths(melody: Voice, check: Rhythm, controls: Controls) -> Iterator[Bar]:
+def _in_lengths(melody: Voice, check: Rhythm, controls: Controls, barring: Barring) -> Iterator[Bar]:
     bars, rests_allowed = melody.bars, bool(check.banned)
+    required = [_required_span(bars, index, controls, barring) for index in range(len(bars))]
     faulty = {sound.bar - 1 for sound in sounds(melody) if not check.allows(sound.quarters)}
     for index, bar in enumerate(bars):
-        unfilled = bar.meter and _must_be_full(bars, index, controls) and bar.quarters != bar.meter.quarters
-        if unfilled or not (rests_allowed or all(note.pitches for note in bar.notes)):
+        if required[index] not in (None, bar.quarters) or not (rests_allowed or all(n.pitches for n in bar.notes)):
             faulty.add(index)
     sounding = next((note.pitches for bar in bars for note in bar.notes if note.pitches), (Pitch("C"),))
     for group in _tied_together(bars):
@@ -76,7 +79,10 @@ def _in_lengths(melody: Voice, check: Rhythm, controls: Controls) -> Iterator[Ba
                 own = (note.quarters for note in bar.notes if check.allows(note.quarters))
                 lengths = tuple(dict.fromkeys([*check.lengths, *own]))
                 full = [bar.meter.quarters] if bar.meter else []
-                spans = full if _must_be_full(bars, index, controls) else [bar.quarters, *full, lengths[0]]
+                if index in barring.upbeats:
+                    spans = [bar.quarters, lengths[0]]
+                else:
+                    spans = [span, *full] if (span := required[index]) else [bar.quarters, *full, lengths[0]]
                 filler = () if rests_allowed else sounding
                 untied = _untied(bar, filler)
                 bar = next(filter(None, (_refitted(untied, span, lengths, filler) for span in spans)), bar)
@@ -113,7 +119,8 @@ def _refitted(bar: Bar, span: Fraction, lengths: tuple[Fraction, ...], filler: t
             notes.append(replace(bar.notes[step.old], quarters=step.quarters))
         else:
             notes.append(Note(notes[-1].pitches if filler and notes else filler, step.quarters))
-    return replace(bar, notes=tuple(notes))
+    kept = sum(step.old is not None for step in steps)
+    return replace(bar, notes=tuple(notes)) if kept == len(old) else with_new_notes(bar, notes)
 
 
 @lru_cache(maxsize=1024)

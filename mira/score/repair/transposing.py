@@ -31,6 +31,11 @@ def into_key(score: Score, check: Key | None, edits: list[str]) -> Score:
     edits.append(f"transposed from {source} to {target}")
     if source.mode != target.mode and any(n.symbol for voice in score.voices for b in voice.bars for n in b.notes):
         edits.append("took out the chord symbols, which the new mode would belie")
+    return transposed(score, source, target)
+
+
+def transposed(score: Score, source: Tonality, target: Tonality) -> Score:
+    """Every pitched voice from one key to the other, by the nearer way."""
     move = partial(transposed_bar, source=source, target=target)
     voices = (each if each.percussion else replace(each, bars=tuple(map(move, each.bars))) for each in score.voices)
     return replace(score, voices=tuple(voices))

@@ -8,8 +8,9 @@ from mira.core.pitch import Pitch
 from mira.core.verdict import Verdict
 from mira.core.wording import and_more, count
 from mira.score.key_analysis import why_not_in_key
-from mira.score.model import Bar, Metronome, Score, TimeSignature
+from mira.score.model import Metronome, Score, TimeSignature
 from mira.score.timeline import playing_seconds
+from mira.score.upbeats import Barring
 
 # Keeps a value that is exactly on the edge of its window from failing through floating-point rounding.
 _EPSILON = 1e-9
@@ -29,31 +30,33 @@ def judge_key(score: Score, check: Key) -> Verdict:
 
 
 def judge_meter(score: Score, check: Meter) -> Verdict:
-    wanted = TimeSignature.parse(check.signature)
-    full = wanted.quarters
+    wanted, barring = TimeSignature.parse(check.signature), Barring.of_score(score, pickup=check.pickup)
     faults = []
     for place, voice in enumerate(score.voices, 1):
         of_voice = f" of {voice.name or f'voice {place}'}" if place > 1 else ""
-        for number, bar in enumerate(voice.bars, 1):
+        for index, bar in enumerate(voice.bars):
+            where = f"bar {index + 1}{of_voice}"
             if bar.meter != wanted:
-                return Verdict.measured(False, f"bar {number}{of_voice} is in {bar.meter or 'free time'}, not {wanted}")
-            if bar.quarters != full:
-                faults.append((f"bar {number}{of_voice}", bar))
+                return Verdict.measured(False, f"{where} is in {bar.meter or 'free time'}, not {wanted}")
+            if (span := barring.span(index, bar)) and bar.quarters != span:
+                faults.append(f"{where} holds {_fill(bar.quarters, wanted)}, not {_fill(span, wanted)}")
     if faults:
-        where, bar = faults[0]
-        return Verdict.measured(False, f"{where} {_describe_fill(bar, wanted)}{and_more(faults)}")
-    return Verdict.measured(True, f"{count(score.bar_count, 'full bar')} of {wanted}")
+        return Verdict.measured(False, faults[0] + and_more(faults))
+    bars = count(barring.count, "bar" if barring.short - barring.upbeats else "full bar")
+    return Verdict.measured(True, f"{bars} of {wanted}{_after_pickup(barring)}")
 
 
 def judge_length(score: Score, check: Length) -> Verdict:
-    found = count(score.bar_count, "bar")
+    barring = Barring.of_score(score, pickup=check.pickup)
+    found, bars = count(barring.count, "bar"), barring.bars
     if any(bar.repeats for bar in score.melody.bars):
         found += " as written"
-    bars = max((voice.bars for voice in score.voices), key=len)
-    for number, bar in ((1, bars[0]), (len(bars), bars[-1])) if bars else ():
-        if bar.meter and bar.quarters != bar.meter.quarters:
-            return Verdict.measured(False, f"{found}, and bar {number} {_describe_fill(bar, bar.meter)}")
-    if score.bar_count != check.bars:
+    found += _after_pickup(barring)
+    for index, bar in ((0, bars[0]), (len(bars) - 1, bars[-1])) if bars else ():
+        if bar.meter and bar.quarters != barring.span(index, bar):
+            fault = f"bar {index + 1} holds {_fill(bar.quarters, bar.meter)}, not {bar.meter}"
+            return Verdict.measured(False, f"{found}, and {fault}")
+    if barring.count != check.bars:
         return Verdict.measured(False, f"{found}, not {check.bars}")
     return Verdict.measured(True, found)
 
@@ -91,7 +94,13 @@ def _observed(value: float, passed: bool, evidence: str) -> Verdict:
     return Verdict.measured(passed, evidence).model_copy(update={"observed": value})
 
 
-def _describe_fill(bar: Bar, meter: TimeSignature) -> str:
-    """Such as "holds 5/8, not 6/8"."""
-    units = bar.quarters * Fraction(meter.unit, 4)
-    return f"holds {units.numerator}/{units.denominator * meter.unit}, not {meter}"
+def _fill(quarters: Fraction, meter: TimeSignature) -> str:
+    """A length in the meter's own units, such as "5/8"."""
+    units = quarters * Fraction(meter.unit, 4)
+    return f"{units.numerator}/{units.denominator * meter.unit}"
+
+
+def _after_pickup(barring: Barring) -> str:
+    if 0 in barring.upbeats and (meter := barring.bars[0].meter):
+        return f" after a pickup of {_fill(barring.bars[0].quarters, meter)}"
+    return ""

@@ -8,8 +8,8 @@ from mira.core.checks import Structure
 from mira.core.pitch import Pitch
 from mira.core.verdict import Verdict
 from mira.core.wording import and_more, count
-from mira.score.model import Bar, Note, Score
-from mira.score.timeline import played
+from mira.score.model import Note, Score
+from mira.score.upbeats import Barring
 
 _REPETITION_WEIGHT = 0.7
 
@@ -40,35 +40,36 @@ class Comparison(NamedTuple):
 
 
 def judge_structure(score: Score, check: Structure) -> Verdict:
-    if (found := compare_units(score, check)) is None:
-        written, heard = len(score.melody.bars), len(list(played(score.melody.bars)))
+    barring = Barring.of(score.melody.bars, pickup=check.pickup)
+    if (found := _compare(barring, check)) is None:
+        written, heard = barring.count, len(barring.route(repeats=True))
         length = count(written, "bar")
         if heard != written:
             length += f" ({heard} with repeats)"
         return Verdict.measured(False, f"{length}, where {check} has {check.bars}")
     if found.faults:
         return Verdict.measured(False, "; ".join(found.faults), credit=found.credit)
-    return Verdict.measured(True, f"{check}, note for note")
+    return Verdict.measured(True, f"{check}, note for note{' but for the upbeats' if barring.upbeats else ''}")
 
 
 def compare_units(score: Score, check: Structure) -> Comparison | None:
     """None if the melody does not have the form's length."""
-    bars = score.melody.bars
-    # Repeat signs are the usual way to write AABB.
-    route = range(len(bars)) if len(bars) == check.bars else list(played(bars))
-    if len(route) != check.bars:
+    return _compare(Barring.of(score.melody.bars, pickup=check.pickup), check)
+
+
+def _compare(barring: Barring, check: Structure) -> Comparison | None:
+    if (units := barring.units(check)) is None:
         return None
 
     models: dict[str, Unit] = {}
     changed: list[str] = []
     compared = 0
-    for place, letter in enumerate(check.form):
-        unit = Unit(letter, route[place * check.unit_bars : (place + 1) * check.unit_bars])
-        model = models.setdefault(letter, unit)
+    for unit in map(Unit, check.form, units):
+        model = models.setdefault(unit.letter, unit)
         if model is not unit:
             compared += check.unit_bars
-            changed.extend(_differences(bars, unit, model))
-    apart = [(pair, len(list(_differences(bars, *pair)))) for pair in combinations(models.values(), 2)]
+            changed.extend(_differences(barring, unit, model))
+    apart = [(pair, len(list(_differences(barring, *pair)))) for pair in combinations(models.values(), 2)]
     twins = [pair for pair, differing in apart if not differing]
     faults = [changed[0] + and_more(changed)] if changed else []
     faults += [f"{other} is the same as {one}" for one, other in twins[:1]]
@@ -80,23 +81,24 @@ def compare_units(score: Score, check: Structure) -> Comparison | None:
     )
 
 
-def _differences(bars: Sequence[Bar], unit: Unit, model: Unit) -> Iterator[str]:
+def _differences(barring: Barring, unit: Unit, model: Unit) -> Iterator[str]:
     for place, (own, other) in enumerate(zip(unit.indices, model.indices, strict=True), 1):
-        if not _same(bars[own].notes, bars[other].notes, closes_unit=place == len(unit.indices)):
+        bars = barring.bars[own], barring.bars[other]
+        # What leads out of a unit belongs to the join, which differs with the unit that follows.
+        if not _same(*(barring.cut(bar)[0] if place == len(unit.indices) else bar.notes for bar in bars)):
             yield f"bar {own + 1} differs from bar {other + 1}"
 
 
-def _same(notes: Sequence[Note], others: Sequence[Note], *, closes_unit: bool) -> bool:
+def _same(notes: Sequence[Note], others: Sequence[Note]) -> bool:
     """Whether two bars have the same pitches, lengths and ties. Spelling, dynamics and chord symbols do not count."""
     if len(notes) != len(others):
         return False
-    for place, (note, other) in enumerate(zip(notes, others, strict=True), 1):
+    for note, other in zip(notes, others, strict=True):
         if note is other:
             continue
         if _keys(note.pitches) != _keys(other.pitches) or note.quarters != other.quarters:
             return False
-        # A tie out of a unit belongs to the join, which differs with the unit that follows.
-        if _keys(note.tied) != _keys(other.tied) and not (closes_unit and place == len(notes)):
+        if _keys(note.tied) != _keys(other.tied):
             return False
     return True
 

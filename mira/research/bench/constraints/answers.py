@@ -12,6 +12,7 @@ from pydantic import ValidationError
 
 from mira._support.storage import writing
 from mira.core.backend import Backend, Job
+from mira.core.controls import Controls
 from mira.core.errors import GenerationFailed, InputError, explain
 from mira.core.files import read_text
 from mira.core.planner import Brief
@@ -19,6 +20,7 @@ from mira.core.record import Record
 from mira.core.registry import prepare
 from mira.planning.rules import RulesPlanner
 from mira.research.bench.constraints.suites import Problem
+from mira.research.constraints import without_pickup
 from mira.score.abc.reader import MAX_FILE_BYTES
 from mira.score.repair import share_changed
 
@@ -125,7 +127,7 @@ def _answer(backend: Backend, problem: Problem, sample: int, *, seed: int, stopp
     with tempfile.TemporaryDirectory(prefix="mira-") as folder:
         job = Job(
             prompt=draft.prompt,
-            controls=draft.controls,
+            controls=Controls.of(without_pickup(draft.controls.checks)),
             seed=zlib.crc32(f"{seed} {problem.twin or problem.id} {sample}".encode()) >> 1,
             folder=Path(folder),
             stopping=stopping,

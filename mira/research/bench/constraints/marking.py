@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from mira.research.bench.constraints.answers import Answer
 from mira.research.bench.constraints.suites import Problem
-from mira.research.constraints import Rejected, gate
+from mira.research.constraints import Rejected, gate, without_pickup
 from mira.research.constraints.gates import ungated
 from mira.score.model import Score
 from mira.verifiers.notation import judge_checks
@@ -34,7 +34,7 @@ def mark(problem: Problem, answer: Answer) -> Mark:
         reason = "no take" if answer.error else str(rejected)
         missed = {check.kind: answer.error or reason for check in problem.checks}
         return Mark(problem, answer, ungated(answer.abc), reason, reason, missed)
-    verdicts = zip(problem.checks, judge_checks(score, problem.checks), strict=True)
+    verdicts = zip(problem.checks, judge_checks(score, without_pickup(problem.checks)), strict=True)
     missed = {check.kind: verdict.evidence for check, verdict in verdicts if not verdict.passed}
     try:
         gate(answer.abc, strict=True)
