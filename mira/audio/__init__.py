@@ -1,8 +1,9 @@
 """Recordings: their files, their loudness, what can be measured in them, and how they are edited."""
 
 from mira.audio.clip import CEILING, Clip, Samples, rms
-from mira.audio.files import FORMATS, MAX_MINUTES, read, seconds_of, write
 from mira.audio.loudness import loudness_lufs, normalise
+from mira.audio.reading import MAX_MINUTES, probe, read, seconds_of
+from mira.audio.writing import FORMATS, write
 
 __all__ = [
     "CEILING",
@@ -12,6 +13,7 @@ __all__ = [
     "Samples",
     "loudness_lufs",
     "normalise",
+    "probe",
     "read",
     "rms",
     "seconds_of",

@@ -7,6 +7,25 @@ from pathlib import Path
 
 from mira.core.errors import InputError
 
+AUDIO_CONTAINERS = {
+    "wav": (".wav", ".bwf"),
+    "flac": (".flac",),
+    "mp3": (".mp3", ".mp2"),
+    "ogg": (".ogg", ".oga", ".opus"),
+    "aiff": (".aiff", ".aif", ".aifc"),
+    "mov": (".m4a", ".m4b", ".mp4", ".m4v", ".mov", ".3gp"),
+    "matroska": (".webm", ".weba", ".mka", ".mkv"),
+    "aac": (".aac",),
+    "ac3": (".ac3",),
+    "asf": (".wma",),
+    "au": (".au",),
+    "caf": (".caf",),
+    "w64": (".w64",),
+    "wv": (".wv",),
+}
+"""The kinds of audio file that are read, by FFmpeg's name. Each has its suffixes, with the usual one first."""
+AUDIO_SUFFIXES = tuple(suffix for suffixes in AUDIO_CONTAINERS.values() for suffix in suffixes)
+
 
 @contextmanager
 def reading(path: Path) -> Iterator[None]:

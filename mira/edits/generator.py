@@ -163,8 +163,10 @@ def _write(clip: "Clip", job: Job) -> Path:
     """At a depth that holds the source's samples exactly."""
     import soundfile
 
-    depth, encoded = soundfile.info(job.parent_files["audio"]).subtype, io.BytesIO()
-    soundfile.write(encoded, clip.frames, clip.rate, depth if depth in ("PCM_16", "PCM_24") else "FLOAT", format="WAV")
+    from mira.audio import probe
+
+    bits, encoded = probe(job.parent_files["audio"]).bits, io.BytesIO()
+    soundfile.write(encoded, clip.frames, clip.rate, f"PCM_{bits}" if bits else "FLOAT", format="WAV")
     path = job.folder / "edited.wav"
     path.write_bytes(encoded.getbuffer())
     return path

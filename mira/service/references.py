@@ -7,21 +7,11 @@ from typing import IO
 
 from mira._support.storage import staged, writing
 from mira.core.errors import InputError
-from mira.core.files import digest
+from mira.core.files import AUDIO_SUFFIXES, digest
 
 MAX_REFERENCE_BYTES = 100_000_000
 MAX_STORED_BYTES = 2_000_000_000
 """Past this the oldest uploads are dropped. A run has its own copy."""
-
-_SUFFIXES = {
-    "WAV": ".wav",
-    "WAVEX": ".wav",
-    "RF64": ".wav",
-    "FLAC": ".flac",
-    "MP3": ".mp3",
-    "OGG": ".ogg",
-    "AIFF": ".aiff",
-}
 
 
 class References:
@@ -49,7 +39,7 @@ class References:
         """The file for an id, which the caller has checked to be a digest."""
         if name is None:
             return None
-        for suffix in _SUFFIXES.values():
+        for suffix in AUDIO_SUFFIXES:
             if (path := self._folder / (name + suffix)).exists():
                 return path
         raise InputError("No reference has that id. Upload the recording with PUT /v1/references.")
@@ -64,14 +54,10 @@ class References:
 
 def _suffix_of(upload: Path) -> str:
     """By the content, all of which must decode. What a client calls the file does not count."""
-    import soundfile
-
     from mira import audio
 
     try:
         audio.read(upload)
     except InputError as error:
         raise InputError(str(error).replace(str(upload), "The reference")) from error
-    if (suffix := _SUFFIXES.get(soundfile.info(upload).format)) is None:
-        raise InputError("The reference must be a WAV, FLAC, MP3, Ogg or AIFF file.")
-    return suffix
+    return audio.probe(upload).suffix

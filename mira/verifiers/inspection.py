@@ -4,10 +4,11 @@ from pathlib import Path
 from typing import Any
 
 from mira.core.errors import InputError
+from mira.core.files import AUDIO_SUFFIXES
 from mira.score.describe import describe
 from mira.score.files import SCORE_KINDS, Entry, read_book, read_score
 
-KINDS = SCORE_KINDS | dict.fromkeys((".wav", ".flac", ".mp3", ".ogg", ".opus", ".aiff", ".aif"), "audio")
+KINDS = SCORE_KINDS | dict.fromkeys(AUDIO_SUFFIXES, "audio")
 
 
 def kind_of(path: Path) -> str:

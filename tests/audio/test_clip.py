@@ -62,7 +62,7 @@ def test_a_wav_written_through_a_pipe_is_whole(tmp_path):
         (lambda path: soundfile.write(path, np.zeros(0), 8000), "no audio"),
         (lambda path: soundfile.write(path, np.zeros(99), 100), "Resample"),
         (lambda path: soundfile.write(path, [0, np.nan], 8000, "FLOAT"), "not numbers"),
-        (lambda path: soundfile.write(path, np.zeros(4000 * 31 * 60, np.int16), 4000), "31.0 minutes"),
+        (lambda path: soundfile.write(path, np.zeros(4000 * 1801, np.int16), 4000), "lasts 30:01"),
     ],
 )
 def test_an_unusable_file_is_explained(tmp_path, make, message):

@@ -7,7 +7,6 @@ A take's receipt records how far its submit got, so that no crash pays for it tw
     "task:<id>"   it was accepted, and can be collected
 """
 
-import io
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -15,8 +14,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import ClassVar
-
-import soundfile
 
 from mira import audio
 from mira._support.http.errors import Busy, TransientError, Unreachable
@@ -39,7 +36,6 @@ IN_BATCH = "#"
 _SENT, _TASK = "sent", "task:"
 _NOT_REPEATED = "It may have started a job, so it is not sent again."
 _LONGEST_SUBMIT_PAUSE_S = 10.0
-_SUFFIXES = {"WAV": "wav", "WAVEX": "wav", "RF64": "wav", "FLAC": "flac", "MP3": "mp3", "OGG": "ogg"}
 
 
 @dataclass(frozen=True)
@@ -134,15 +130,16 @@ class RemoteBackend(ABC):
 
     def _save(self, sound: bytes, folder: Path) -> Path:
         """Name the file by what it holds, whatever the service called it."""
+        path = folder / "take"
+        path.write_bytes(sound)
         try:
-            path = folder / f"take.{_SUFFIXES[soundfile.info(io.BytesIO(sound)).format]}"
-            path.write_bytes(sound)
             audio.read(path)
-        except (soundfile.SoundFileError, KeyError, InputError) as error:
+        except InputError as error:
+            path.unlink()
             raise GenerationFailed(
                 f"{self._server.title} sent {len(sound):,} bytes that are not a whole audio file."
             ) from error
-        return path
+        return path.replace(path.with_suffix(audio.probe(path).suffix))
 
     def _retry(self, step: Callable[[], Outcome], job: Job, *kinds: type[TransientError], pause_s: float) -> Outcome:
         policy = RetryPolicy(
