@@ -102,7 +102,7 @@ def _is_in_a_name(text: str, mention: Mention[Style]) -> bool:
 
 
 def _paces_the_piece(text: str, mention: Mention[Style], styles_at: set[int]) -> bool:
-    """Whether a tempo word is said of the music, as in "slow, sad" or "fast Irish reel", and not in "fast arpeggios"."""
+    """Whether a tempo word is said of the music, as in "fast Irish reel", and not in "fast arpeggios"."""
     said = text[mention.start : mention.end].lower()
     if said.endswith("ly") and not _HOW_IT_IS_PLAYED.search(text, max(0, mention.start - 16), mention.start):
         return False

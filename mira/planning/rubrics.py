@@ -27,10 +27,7 @@ def rubric_for(brief: Brief, backend: BackendInfo) -> Rubric:
         InputError: there is nothing to make, or the wishes contradict each other.
     """
     description = in_english(split_lyrics(brief.request)[0]).text
-    if brief.rubric:
-        items = list(brief.rubric.items)
-    else:
-        items = with_pulse(description, read_wishes(brief.request, "request"))
+    items = list(brief.rubric.items) if brief.rubric else _stated(brief.request, description)
     items += [item for item in _flagged(brief, items) if all(item.check != other.whole_check for other in items)]
     refuse_contradictions([item for item in items if item.source == "stated"])
     if brief.rubric:
@@ -69,6 +66,11 @@ def read_wishes(text: str, what: str) -> list[Item]:
     if not any(character.isalnum() for character in text):
         raise InputError(f'The {what} is empty. Say what you want to hear, such as "a calm piano waltz".')
     return with_fault_checks(with_energy_checks(read_request(in_english(text).text))) or [Item(text=text)]
+
+
+def _stated(request: str, description: str) -> list[Item]:
+    """`description` is the request in English, without its lyrics."""
+    return with_pulse(description, read_wishes(request, "request"))
 
 
 def _flagged(brief: Brief, read: Sequence[Item]) -> list[Item]:

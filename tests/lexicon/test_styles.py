@@ -53,3 +53,23 @@ def test_every_groove_is_used():
 )
 def test_wanted(text, names):
     assert [style.name for style in wanted(text)] == names
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("slow progressive house", ["slow", "house"]),
+        ("slow piano", ["slow"]),
+        ("play it slowly", ["slow"]),
+        ("a fast Irish reel", ["fast", "celtic", "reel"]),
+        ("a slow, steady pulse", ["slow"]),
+        ("a slow dramatic build-up", []),
+        ("quick filter sweeps, fast hi-hats, slow release", []),
+        ("it unfolds slowly", []),
+        ("a song about a slow turtle", []),
+        ("arena pop anthem", ["pop"]),
+        ("a cover of The Battle of Evermore", []),
+    ],
+)
+def test_a_word_counts_by_what_it_describes(text, names):
+    assert [style.name for style in wanted(text)] == names

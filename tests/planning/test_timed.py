@@ -75,7 +75,9 @@ def test_a_time_gives_a_span(request_, expected):
     ],
 )
 def test_a_doubtful_time_stays_one_wish(request_):
-    assert [(item.text, item.check) for item in read_request(request_)] == [(request_, None)]
+    wish, *players = read_request(request_)
+    assert (wish.text, wish.check) == (request_, None)
+    assert all(item.whole_check.present for item in players)
 
 
 def test_a_span_is_no_control_and_is_said_once():

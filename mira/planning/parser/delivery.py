@@ -29,7 +29,7 @@ _CUTS = (
     rf"{START}(?:(?P<before>{_AMOUNTS}) {_VERSION}|{_VERSION}(?=s))(?P<several>s)?"
     rf"(?(before)|(?: (?:of|at|to)|:) (?P<after>{_AMOUNTS}))\b"
 )
-_AS_WELL = r"\b(?:with|plus|also|and|including|need)(?: (?:make|give me|deliver|export|need))? (?:an? )?|\+ ?(?:an? )?"
+_AS_WELL = r"\b(?:with|plus|also|and|including)(?: (?:make|give me|deliver|export|need))? (?:an? )?|\+ ?(?:an? )?"
 
 
 def formats(text: str) -> Iterator[Finding]:
@@ -71,7 +71,7 @@ def stems(text: str) -> Iterator[Finding]:
 def cuts(text: str) -> Iterator[Finding]:
     """Versions beside the piece. "A 15 second cut-down" with nothing beside it is the piece, and gives its length."""
     for match in pattern(_CUTS).finditer(text):
-        if not (match["several"] or preceded(match, rf"(?<=.)(?:{_AS_WELL})")):
+        if not (match["several"] or preceded(match, _AS_WELL)):
             continue
         group = "before" if match["before"] else "after"
         amounts = list(pattern(_AMOUNT).finditer(text, *match.span(group)))

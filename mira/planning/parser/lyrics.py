@@ -6,14 +6,16 @@ from mira.core.checks import Instrument, Lyrics
 from mira.core.rubric import Item
 from mira.lexicon import instruments, styles
 from mira.planning.parser.findings import pattern
+from mira.planning.parser.wishes import ADJECTIVE, content_words
 
 _SUNG = r"(?:(?:final|last|first|second) )?(?:verse|(?:pre|post)?[- ]?chorus|hook|refrain|bridge)(?: ?\d{1,2})?"
 _SECTION = rf"(?:{_SUNG}|intro|outro)"
 _HEADING = (
     rf"\[ *{_SECTION}\b[^\[\]\n]{{0,80}}\]"
-    rf"|^[ \t*#]*\(?(?P<bare>{_SECTION})\)?[ \t*:]*$|^[ \t*#]*(?P<label>lyrics)[ \t*]*:[ \t*]*$"
+    rf"|^[ \t*#]*\(?(?P<bare>{_SECTION})\)?[ \t*:]*$|[*#]{{0,3}}\b(?P<label>lyrics)[ \t*]*:[ \t*]*$"
 )
 _SETTING = r"^[ \t*#]*(?:style|genre|tags|mood|tempo|bpm|key|instruments?|prompt|duration|length)[ \t*]*:"
+_INTRODUCED = r"\b(?:(?:with|using|use) )?(?:lyrics *:|(?:these|the following|my|the)(?: lyrics *:)?)\Z"
 _ASIDE = r"\[[^\[\]\n]*\]|^ *\([^()\n]*\) *$"
 _PERSON = r"\b(?:i|me|my|you|your|we|us|our|he|she|him|his|her|they)\b"
 _SHOP_TALK = (
@@ -34,7 +36,7 @@ def split_lyrics(request: str) -> tuple[str, str | None]:
         return request, None
     lyrics = _lines(_HEADING).sub(_in_brackets, request[start:end])
     lines = "\n".join(line.strip() for line in lyrics.splitlines())
-    before = pattern(r"\blyrics *: *\Z").sub("", request[:start].rstrip())
+    before = pattern(_INTRODUCED).sub("", request[:start].rstrip())
     return f"{before}\n{request[end:]}".strip(), re.sub(r"\n{3,}", "\n\n", lines).strip()
 
 
@@ -78,6 +80,8 @@ def _describes(lines: list[str]) -> bool:
 def _is_a_direction(line: str) -> bool:
     if pattern(_PERSON).search(line):
         return False
+    if all(pattern(ADJECTIVE).fullmatch(word) for word in content_words(line)):
+        return True
     return bool(instruments.find(line) or pattern(_SHOP_TALK).search(line) or len(styles.find(line)) > 1)
 
 

@@ -222,7 +222,11 @@ def _is_form(match: re.Match[str]) -> bool:
     if match["form"].isupper() and match["noun"] == " form" and followed(match, r" in \d+-bar units"):
         return True
     letters = "".join(dict.fromkeys(form))
-    if not "ABCDEFGH".startswith(letters) or followed(match, r" rhym") or preceded(match, r"rhyme(?: scheme)?:? "):
+    if (
+        not "ABCDEFGH".startswith(letters)
+        or followed(match, r" rhym")
+        or preceded(match, r"rhym\w+(?: scheme| pattern)?(?::| at| is| of)? ")
+    ):
         return False
     if match["label"] or match["noun"]:
         return True

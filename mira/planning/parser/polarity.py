@@ -49,10 +49,12 @@ _TOLERATED = (
 _DENIED = rf"(?:{NEGATION}|\bnot\b|n't\b|\b(?:more than|{AVERSION})\b)[^\x01\x02]*\Z|\b(?:non|less)[- ]?\Z"
 
 _COMPARED = (
-    r"\b(?:about (?:an?|the|my)|(?<!i )(?<!'d )(?<!\bid )(?<!ould )(?<!-)like"
+    r"\b(?:(?<!i )(?<!'d )(?<!\bid )(?<!ould )(?<!-)like"
     r"|mimick?\w*|imitat\w+|resembl\w+|reminiscent of|as if) "
     rf"{_FEW_WORDS}\Z"
 )
+_TOPIC = r"(?<!how )(?<!what )\babout (?![\x01\x04\d])(?:(?!\b(?:with|on|by|featuring|using)\b).)*\Z"
+_A_SINGER_AS_TOPIC = rf"\babout (?:an?|the|my) {_FEW_WORDS}\Z"
 _UNWELCOME = (
     rf"\b(?:{AVERSION}|less|fewer|too (?:much|many)|enough|hardly|barely|scarcely|unwanted|stop"
     r"|(?:remov|replac|substitut|swapp?|trad|exchang|delet|eliminat|suppress)(?:e|es|s|ing|al)?"
@@ -126,7 +128,7 @@ def read_instruments(scan: Scan, phrase: Phrase, findings: Iterable[Finding]) ->
                 yield from _ban(scan, finding, context)
         elif _is_refused(phrase, context):
             yield from _ban(scan, finding, context)
-        elif not (optional or _is_in_doubt(context) or _is_not_sung(scan, finding, context)):
+        elif not (optional or _is_in_doubt(context) or _is_not_performed(scan, finding, context)):
             yield finding
 
 
@@ -198,8 +200,14 @@ def _is_in_doubt(context: _Context) -> bool:
     )
 
 
-def _is_not_sung(scan: Scan, finding: Finding, context: _Context) -> bool:
-    """Vocal chops and choir pads are at home in an instrumental, and a beat for a singer has none yet."""
-    return instruments.covers("vocals", str(finding.fields["name"])) and bool(
-        pattern(_NOT_SUNG).match(scan.plain, finding.end) or pattern(_BEAT_FOR).search(context.earlier)
+def _is_not_performed(scan: Scan, finding: Finding, context: _Context) -> bool:
+    """What a song is about is not in it. Vocal chops suit an instrumental, and a beat for a singer has none yet."""
+    if not instruments.covers("vocals", str(finding.fields["name"])):
+        return bool(pattern(_TOPIC).search(context.before))
+    if scan.plain[finding.start : finding.end].lower() == "sung":
+        return False
+    return bool(
+        pattern(_NOT_SUNG).match(scan.plain, finding.end)
+        or pattern(_BEAT_FOR).search(context.earlier)
+        or pattern(_A_SINGER_AS_TOPIC).search(context.before)
     )

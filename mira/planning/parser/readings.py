@@ -11,7 +11,7 @@ from mira.planning.parser.phrase import Phrase
 from mira.planning.parser.polarity import read_instruments, speaks_against
 from mira.planning.parser.scanning import Scan
 
-_WORDLESS = r"\b(?:wordless|humming|vocalise|oohs|aahs|(?:no|without) (?:lyrics|words))\b"
+_WORDLESS = r"\b(?:wordless|humming|vocalise|oohs|aahs|(?:no|without)(?: any)? (?:lyrics|words))\b"
 # As a noun with a word of its own, or with a singer in its clause: "a jazzy instrumental", "instrumental with vocals".
 _BACKING = (
     rf"(?:\b(?!(?:an?|is|be|it|purely|fully|strictly|entirely|completely|all|only) )[\w'-]+ |\bover an "
@@ -84,7 +84,7 @@ def read_phrase(scan: Scan, phrase: Phrase, findings: list[Finding]) -> Reading:
         finals = [f for f in findings if f.kind == "final" and ending and negation is None]
         # Whoever plays or sings in one part is in the piece.
         players = read_instruments(scan, phrase, (f for f in findings if f.kind == "instrument"))
-        heard = [f for f in players if "present" not in f.fields and not negative]
+        heard = [f for f in players if "present" not in f.fields]
         return Reading(phrase, tuple(sorted([*finals, *heard], key=lambda finding: finding.start)), negative)
     accepted = list(read_instruments(scan, phrase, (f for f in findings if f.kind == "instrument")))
     for finding in findings:

@@ -31,10 +31,10 @@ _QUALIFIERS = {
     r"(?: be)?(?: note[- ]for[- ]note)? (?:identical|the same|different|differ|distinct)",
 }
 _NO_VOICE = r"\binstrumental\b(?:[- ]only\b)?"
-_PARTLY = r"\b(?:mostly|mainly|largely|primarily|partly|semi|half|natural|rich|lush|long|extended)[- ]"
+_PARTLY = r"\b(?:mostly|mainly|largely|primarily|partly|semi|half|natural|rich|lush|long|extended|most part an?)[- ]"
 _PASSAGE = (
-    r" (?:focus|section|break|passage|interlude|solo|intro|outro|bridge|part|performance|layer|texture|element|colou?r"
-    r"|accompaniment|backing(?! track)|hook|in\b(?= \w+ing))"
+    r" (?:focus|section|break|passage|interlude|solo|intro|opening|ending|outro|bridge|part|performance"
+    r"|layer|texture|element|colou?r|accompaniment|backing(?! track)|hook|in\b(?= \w+ing))"
 )
 # Where a request speaks of notation or part-writing, a counted voice is a line of notes.
 _PART_WRITING = r"\b(?:abc|notation|(?:mono|poly)phon\w+|counterpoint|contrapuntal|fugue|invention|canon|staff|stave)\b"

@@ -63,6 +63,8 @@ _OPENS_WITH_SECTION = (
     r"(?! ?[:(]| - | (?:is|has|should|must|needs|only)\b)"
 )
 
+_HEADING_OVER_A_LINE = rf"(?:\[(?:pre-)?{_SECTION}(?: \d)?\][ \n]|(?<![^\n])(?:pre-)?{_SECTION}(?: \d)?:\n)(?!\[)"
+
 _SENTENCE_END = (
     r"[\n;!?|]+|(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\bfeat)(?<!\bSt)(?<!\bMr)(?<!\bDr)\.+(?!\w)|\.(?=(?-i:[A-Z][a-z]))"
 )
@@ -110,7 +112,8 @@ def phrases(scan: Scan) -> list[Phrase]:
 
 def _grammar(scan: Scan) -> str:
     """The scan's shape, less the words that only look like grammar: "rock and roll", "podcast intro"."""
-    shape = scan.shape
+    # "[Verse]" and "Verse:" over a line say what "Verse: " before it does.
+    shape = pattern(_HEADING_OVER_A_LINE).sub(lambda match: f"{match[0][:-2].replace('[', ';')}: ", scan.shape)
     fixed = [
         (mention.start, mention.end)
         for mention in styles.find(shape)

@@ -71,7 +71,8 @@ _DURATION = (
 _EXACTLY = r"(?:exactly|precisely)"
 _A_PART = (
     r"\b(?:every|each|per|first|final|(?:the|its) last|opening|closing|after|before|until|till|by|into|next|another"
-    r"|extra|(?:repeat|hold|held|sustain|vamp)\w* for) (?:the )?|\x04,? for |\b(?:fad\w+|build\w*|swell\w*)(?:[- ](?:in|out|up))? (?:over|of|for|in) "
+    r"|extra|(?:repeat|hold|held|sustain|vamp)\w* for) (?:the )?|\x04,? for "
+    r"|\b(?:fad\w+|build\w*|swell\w*)(?:[- ](?:in|out|up))? (?:over|of|for|in) "
 )
 _THE_SOURCE = (
     r"\b(?:(?:cut-?down|cut|edit|version|excerpt|part|clip|loop)s? (?:of|from)|down from) (?:the|my|our|this|an?) "
@@ -86,6 +87,7 @@ _METER = (
     rf"|(?P<top_word>{_COUNTS})[-/ ](?P<bottom_word>two|four|eight))(?:(?=time)|(?![\w/%]|\.\d))"
     rf"(?P<unit>[- ]?{_TIME_WORD}\b(?!:))?"
 )
+_SEVERAL_METERS = r"\b(?:signatures|meters|metres):? (?:like |such as |\()?(?:\d+/\d+(?:,? (?:and|or)|,) )*"
 _NAMED_METERS = {
     r"common[- ]time": "4/4",
     r"cut[- ](?:common[- ])?time|alla breve": "2/2",
@@ -124,12 +126,16 @@ _LOOP = (
     rf"|(?:loop(?:s|ed|ing)?|repeat(?:s|ing)?) (?:{_SMOOTHLY}ly|forever|without (?:a |any )?(?:gap|seam|click|break)s?)"
     r"|loop(?:ing)? ?[:=] ?(?:yes|true|on)|(?:on|in) a loop|on loop"
     r"|(?:(?:that|which|must|should|can|will|to|it)(?: be)? )loop(?:s|ed)?"
-    r"(?: well| without (?:a |any )?(?:gap|seam|click|break)s?| back(?: to the (?:start|beginning))?)?"
+    rf"(?: well| {_SMOOTHLY}ly| without (?:a |any )?(?:gap|seam|click|break)s?| back(?: to the (?:start|beginning))?)?"
     r"|(?P<bare>loop(?:s|ing|ed)?))\b"
 )
 
 
 def tempos(text: str) -> Iterator[Finding]:
+    for match in pattern(rf"{START}(\d{{2,3}}) ?/ ?(\d{{2,3}}) ?{_BPM}\b").finditer(text):
+        low, high = sorted(map(int, match.groups()))
+        if high == 2 * low:  # One tempo, and its half or double.
+            yield Finding(*match.span(), "tempo", {"bpm": int(match[1])}, says_more=True)
     matches = [match for match in pattern(_TEMPO).finditer(text) if _is_tempo(match)]
     bounds = [match for match in matches if _is_bounded(match) or match["plus"]]
     allowed = _tempo_range(bounds)
@@ -255,12 +261,16 @@ def _is_duration(match: re.Match[str]) -> bool:
     if re.fullmatch(r"\d{4}s?", match["low"] or ""):
         return False
     if ":" in time:
-        return not preceded(match, r"\bat |@ ?|(?-i:[a-z] [A-Z][a-z]+) ") and not followed(match, r" ?[ap]\.?m\b")
+        return not preceded(match, r"\b(?:at|past|since) |@ ?|(?-i:[a-z] [A-Z][a-z]+) ") and not followed(
+            match, r" ?[ap]\.?m\b"
+        )
     if time == "a minute":
         return followed(match, rf"{GOES_ON}| of\b") and not preceded(match, r"\b(?:wait|beats|in) ")
     if re.fullmatch(r"\d+ ?[mh]", time):
         return False
-    if re.fullmatch(r"\d+s", time):
+    if time.endswith(" second") and followed(match, r" (?:chance|thought|hand|violin)s?\b"):
+        return False
+    if re.fullmatch(r"\d+s|[5-9]0 s", time):
         return _counts_seconds(match, int(time[:-1]))
     return not followed(match, r" (?:ago|late|later|away)\b")
 
@@ -273,7 +283,7 @@ def _counts_seconds(match: re.Match[str], count: int) -> bool:
         return count > 0
     if match["most"] or match["or_less"] or (match["low"] and not match["low"].endswith("0s") and count <= 60):
         return True
-    if followed(match, r" (?:clip|spot|sting|bumper|snippet|loop|of)\b"):
+    if followed(match, r" (?:clip|spot|ad|advert|commercial|sting|bumper|snippet|loop|of)\b"):
         return count <= 60
     if count <= 40:
         return followed(match, rf"{GOES_ON}| (?:\w+ )?(?:{PIECE}|ad|intro|outro|video)\b")
@@ -283,7 +293,7 @@ def _counts_seconds(match: re.Match[str], count: int) -> bool:
 
 def _is_last(match: re.Match[str]) -> bool:
     """Whether only other values follow. Among descriptions, "60s" is more likely one of them."""
-    return followed(match, r"\.?\Z|, ?[\d\x01]")
+    return followed(match, r"\.?\Z|, ?(?!\d{4}|\d0s)[\d\x01]")
 
 
 def seconds(time: str, *, unit_of: str = "") -> float:
@@ -308,7 +318,8 @@ def meters(text: str) -> Iterator[Finding]:
     for match in pattern(_METER).finditer(text):
         top, bottom = (int(number(match[part] or match[f"{part}_word"])) for part in ("top", "bottom"))
         if _is_meter(match, top, bottom):
-            yield Finding(*match.span(), "meter", {"signature": f"{top}/{bottom}"})
+            kind = None if preceded(match, _SEVERAL_METERS) else "meter"
+            yield Finding(*match.span(), kind, {"signature": f"{top}/{bottom}"})
     for source, signature in _NAMED_METERS.items():
         for match in pattern(rf"\b(?:{_TIME_WORD}{IS})?(?:{source})\b").finditer(text):
             yield Finding(*match.span(), "meter", {"signature": signature})
@@ -380,7 +391,7 @@ def _names_the_piece(match: re.Match[str]) -> bool:
         return True
     if match["bare"].lower() == "looping" and followed(match, rf" (?:[\w-]+ ){{0,2}}{PIECE}"):
         return True
-    opening = match.start() < 80 and not pattern(r"[,.;\n]|\b(?:with|over|featuring|and|on|of)\b").search(
+    opening = match.start() < 80 and not pattern(r"[,.;\n]|\b(?:with|over|featuring|and|on|of|about)\b").search(
         match.string, 0, match.start()
     )
     return match["bare"].lower() != "loops" and (opening or preceded(match, r"\x01 |\b(?:as a|background|menu|game) "))

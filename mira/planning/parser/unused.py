@@ -14,7 +14,7 @@ def unused_in(scan: Scan, reading: Reading, items: Sequence[Item]) -> list[str]:
     """What a phrase says and its `items` do not: all of it where there are none, as with "like this"."""
     start, end = reading.phrase.start, reading.phrase.end
     words = scan.shown[start:end]
-    if not items:
+    if not items and not reading.accepted:
         return [] if is_only_asking(words) else [trim_signs(words)]
     if any(item.span for item in items):  # A phrase gets a span only if every word of it is understood.
         return []

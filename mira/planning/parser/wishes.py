@@ -39,7 +39,7 @@ _BEFORE_ADJECTIVE = r"\b(?:an?|the|by|of|on|with|featuring|[a-z]{3,}ing|\w+,)(?:
 ADJECTIVE = (
     r"(?:(?!music)[\w-]{2,}(?:ic|ive|ous|ful|less|ant|ed|eal|y)|dark|warm|soft|deep|raw|sharp|clean|bright|smooth"
     r"|cold|dense"
-    r"|calm|fresh|slow|fast|light|loud|crisp|subtle|gentle|serene|modern|tense|rich|lush|thick|big|sweet|simple|sad)"
+    r"|calm|fresh|slow|fast|light|loud|crisp|subtle|gentle|serene|modern|tense|rich|lush|thick|big|sweet|simple|sad|quiet)"
 )
 _DANGLING = _FUNCTION_WORDS - {"set", "play", "playing", "me", "you", "us", "it"}
 _KEPT_IN_FRONT = ("for", "about", "too")
@@ -106,7 +106,7 @@ def trim_signs(text: str) -> str:
 
 def _balanced(text: str) -> str:
     """Close a bracket that the cut left open, and drop other halves of pairs."""
-    text = text.strip().rstrip("([ ")
+    text = re.sub(r"\A([^\[\]]*)\]\s+", r"\1: ", text.strip().rstrip("([ "))
     if text.count('"') % 2:
         text = text.replace('"', "")
     unclosed = text.count("(") - text.count(")")

@@ -92,6 +92,13 @@ def judge_from_tags(items: Sequence[Item], recording: Recording, heard: TagScore
     for item in items:
         unheard = _NO_WEIGHTS if heard is None and _needs_tagger(item) else "the signal gives no measure of it here"
         verdicts[item.id] = verdict_on(readings[item.id], findings, unheard=unheard)
+    # With no singer, "with vocals" fails. "Breathy vocals" beside it is the same miss, and not a second one.
+    missed = [item for item in items if verdicts[item.id].passed is False]
+    counted = {quality.name for item in missed if item.check for quality in readings[item.id].qualities}
+    others = {name: found for name, found in findings.items() if name not in counted}
+    for item in missed:
+        if not item.check and verdict_on(readings[item.id], others).passed is not False:
+            verdicts[item.id] = Verdict.unchecked(f"{verdicts[item.id].evidence}, which counts in another item")
     return verdicts
 
 

@@ -97,7 +97,7 @@ def test_an_admitted_claim_has_no_name_or_figure(claim, left):
         ("no drums", "gated snare"),
         ("no vocals", "vocoder hooks"),
         ("no distortion", "distorted bass"),
-        ("70 BPM", "fast arpeggios"),
+        ("70 BPM", "a fast pulse"),
         ("slow piano", "no piano"),
         ("in D major", "in a minor key"),
     ],

@@ -199,6 +199,14 @@ def test_evidence_names_what_was_and_was_not_judged(text, evidence):
     assert judge(text, PIANO_PIECE).evidence == evidence
 
 
+def test_a_missing_singer_is_one_miss():
+    wishes = [Item(id="r1", text="breathy vocals"), Item(id="r2", text="metal with vocals")]
+    wanted = Item(id="r3", text="with vocals", check=Instrument(name="vocals"))
+    assert judge("breathy vocals", PIANO_PIECE).passed is False
+    verdicts = judge_from_tags([*wishes, wanted], RECORDING, PIANO_PIECE)
+    assert [verdict.passed for verdict in verdicts.values()] == [None, False, False]
+
+
 def test_unwanted_singing_is_placed():
     once = judge("no vocals", heard(sung_in(range(4, 15))))
     assert (once.passed, once.evidence) == (False, "singing heard from 0:12 to 0:45")
