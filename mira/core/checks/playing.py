@@ -46,7 +46,10 @@ class Transposition(BaseCheck):
 
 
 class Pickup(BaseCheck):
-    """A short bar leads into the first full one. `beats` are the meter's own: dotted quarters in 6/8."""
+    """A short bar leads into the first full one. `beats` are the meter's own: dotted quarters in 6/8.
+
+    With neither `beats` nor `quarters`, any length will do.
+    """
 
     item_type = "rhythm"
     read_from = "score"
@@ -62,10 +65,14 @@ class Pickup(BaseCheck):
 
     def __str__(self) -> str:
         if self.beats:
-            return f"with a pickup of {count(f'{self.beats:g}' if self.beats != 1 else 1, 'beat')}"
+            return f"with a pickup of {_amount(self.beats, 'beat')}"
         if self.quarters:
-            return f"with a pickup of {count(f'{self.quarters:g}' if self.quarters != 1 else 1, 'quarter note')}"
+            return f"with a pickup of {_amount(self.quarters, 'quarter note')}"
         return "with a pickup"
+
+
+def _amount(number: float, noun: str) -> str:
+    return f"{number:g} {noun}s" if number > 1 else f"{number:g} {noun}"
 
 
 class Dynamics(BaseCheck):

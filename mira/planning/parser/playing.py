@@ -1,0 +1,182 @@
+"""Scanners for what a teacher or a player asks of the page: grades, transposing instruments, pickups and marks."""
+
+import re
+from collections.abc import Iterator
+
+from mira.lexicon import instruments
+from mira.planning.parser.findings import CLOSES, GOES_ON, OPENS, Finding, followed, pattern, preceded
+from mira.planning.parser.numbers import NUMBER, TO, number
+
+FOR_PLAYERS = (
+    r"\b(?:sight[- ]?read\w*|grade (?:[1-8]|one|two|three|four|five|six|seven|eight)|beginner'?s?|(?:my|an?) (?:\w+ )?"
+    r"(?:student|pupil)s?|[ée]tude|sheet music|lead sheet|five[- ]finger|easy to (?:play|read)|pdfs?)\b"
+)
+"""Words that show that somebody is to play the piece from the page."""
+CONCERT_PITCH = r"\b(?:concert|sounding)(?: (?:pitch|key)\b|(?= (?:in )?(?-i:[A-G])[#b]?\b|\)|$|[,.]))"
+
+_NOTATED = rf"{FOR_PLAYERS}|\b(?:bars?|measures?|slurs?|notation|marked|markings?)\b"
+_PITCH_NAME = r"(?P<letter>[A-G])(?P<flat>b|[- ]?flat)?"
+_PITCH_BEFORE = rf"(?<![\w#'])(?<!\bin )(?<!\bof ){_PITCH_NAME}[- ]\Z"
+_PITCH_AFTER = (
+    rf" (?:in |\((?:in )?){_PITCH_NAME}(?![\w#'])(?![- ]?(?:sharp|flat|maj|min|harmonic|pentatonic|blues|\w+ian\b))\)?"
+)
+_WORK = r"(?:[- ](?:sight[- ]?reading|level|standard|piece|test|exercise|study)s?\b)*"
+_GRADE = (
+    rf"\b(?:(?:at |for )?(?:abrsm|trinity|rcm|ameb) )?grade[- :]{{0,2}}(?P<level>{NUMBER})(?!{TO}\d|/| or \d){_WORK}"
+)
+_LEVELS = {"very easy": 1, "easy": 2, "beginner": 1, "elementary": 2, "intermediate": 4, "advanced": 7}
+_HARDEST_EASY = 2
+_LEVEL = (
+    rf"\b(?:for (?:an? )?(?:(?:complete|absolute|total|young) )?(?=beginner))?(?P<word>{'|'.join(_LEVELS)})'?s?'?"
+    r"(?P<sure> to (?:play|read|sight[- ]?read)|(?:[- ](?:level|sight[- ]?reading))+)?\b"
+)
+_PLAYED = r" (?:(?:solo )?(?:piece|study|exercise|[ée]tude|duet|arrangement|tune|melody|part)s?|for|solo)\b"
+_NOTE_VALUES = {
+    r"sixteenth|16th|semiquaver": 0.25,
+    r"eighth|8th|quaver": 0.5,
+    r"quarter|crotchet": 1,
+    r"half|minim": 2,
+}
+_VALUE = "|".join(_NOTE_VALUES)
+_SIZE = rf"(?:(?:{NUMBER}|an?|single)[- ])?(?:(?:half[- ](?:an? )?)?beats?|(?:{_VALUE})s?(?:[- ]notes?)?)"
+_PICKUP = (
+    r"\b(?:(?:start|begin|open)\w* (?:with|on) )?"
+    rf"(?:(?P<before>{_SIZE}) )?(?P<word>pick-?ups?|anacrus[ie]s|up-?beats?)(?: (?:bar|measure|note)s?)?"
+    rf"(?: of (?P<after>{_SIZE}))?\b"
+)
+_REFUSED = r"\b(?:no|not|never|without|avoid\w*|don't|nor)\b[^,.;]{0,30}"
+_MARK = r"(?:p{1,3}|f{1,3}|m[pf]|pianissimo|piano(?= (?:and|to) forte)|mezzo[- ](?:piano|forte)|forte|fortissimo)\b"
+_MARKS = rf"(?-i:{_MARK}(?:(?:,? (?:and|to|&) |, ?|/){_MARK}){{0,7}})"
+_DYNAMICS = (
+    rf"\b(?:(?P<before>{_MARKS}) )?(?:dynamics|dynamic mark(?:ing)?s)(?:(?::| from| of)? \(?(?P<after>{_MARKS})\)?)?"
+    rf"|\bmarked (?P<marked>{_MARKS})"
+)
+_IN_LETTERS = {"pianissimo": "pp", "piano": "p", "forte": "f", "fortissimo": "ff"}
+_MARKINGS = {
+    "slur": r"slur(?:s|red(?: notes| pairs)?)|phrase marks|legato",
+    "staccato": r"staccat[oi]s?",
+    "tenuto": r"tenut[oi]s?",
+    "accent": r"accents|accent(?= mark)",
+    "fermata": r"fermatas?",
+    "articulation": r"articulations?",
+}
+_FIVE_FINGERS = r"\b(?:five|5)[- ]finger(?:ed)?(?: (?:hand )?(?:position|pattern|range)s?)?\b"
+_STRETCHES = {"fifth": 7, "sixth": 9, "seventh": 11, "octave": 12, "ninth": 14, "tenth": 16}
+_REACH = (
+    r"\b(?:(?P<small>small hands?)|playable (?:hand )?(?:spans?|stretches|chords)"
+    r"|(?:no (?:hand )?(?:stretch(?:es)?|spans?|chords?) (?:(?:wider|bigger|larger|more) than|over|beyond)"
+    rf"|(?:hand spans?|stretch(?:es)?) (?:of )?(?:at most|up to|within)) an? (?P<interval>{'|'.join(_STRETCHES)}))\b"
+)
+_SHEETS = (
+    r"\b(?:(?:export|deliver|print)(?:ed)? )?(?:(?:the )?(?:sheet music|(?:full )?score(?: and parts)?|parts) )?"
+    r"(?:(?:as|in|to) (?:an? )?)?(?:printable )?pdfs?(?: (?:files?|format|score|parts|sheet music))?\b"
+    r"|\b(?:sheet music|score and parts|(?:printable|printed) (?:score|parts))\b"
+)
+
+
+def transpositions(text: str) -> Iterator[Finding]:
+    """The key that an instrument is built in. Only that is claimed, and the name is left to be an instrument."""
+    for mention in instruments.find(text):
+        built_in = dict(mention.entry.pitched_in)
+        if built_in.keys() <= {"C"}:
+            continue
+        before = pattern(_PITCH_BEFORE).search(text, max(0, mention.start - 8), mention.start)
+        after = pattern(_PITCH_AFTER).match(text, mention.end)
+        for match in filter(None, (before, after)):
+            name = match["letter"].upper() + ("b" if match["flat"] else "")
+            if name in built_in and (name != "A" or _is_the_note_a(match, is_before=match is before)):
+                fields = {"instrument": mention.entry.name, "semitones": built_in[name]}
+                start, end = (match.start(), match.end() - 1) if match is before else (match.start() + 1, match.end())
+                yield Finding(start, end, "transposition", fields, label=f"{mention.entry.name} in {name}")
+                break
+
+
+def _is_the_note_a(match: re.Match[str], *, is_before: bool) -> bool:
+    if is_before:
+        return match["letter"] == "A" and preceded(match, r"(?-i:\b(?:for|solo|an|the)) ")
+    return followed(match, GOES_ON) or match[0].endswith(")")
+
+
+def grades(text: str) -> Iterator[Finding]:
+    for match in pattern(_GRADE).finditer(text):
+        if (level := number(match["level"])) in range(1, 9):
+            yield Finding(*match.span(), "grade", {"level": level})
+    for match in pattern(_LEVEL).finditer(text):
+        if _is_a_level(match):
+            level = _LEVELS[match["word"].lower()]
+            fields = {"level": level, "or_easier": level <= _HARDEST_EASY}
+            yield Finding(*match.span(), "grade", fields, weak=True, label=f"{match['word'].lower()} (Grade {level})")
+
+
+def _is_a_level(match: re.Match[str]) -> bool:
+    """ "Easy listening" and "an easy groove" speak of the sound."""
+    if match["sure"] or match["word"].lower() == "beginner":
+        return not followed(match, r" (?:yoga|workout|luck|mind|class|tutorial|guide|course)")
+    ahead = match.string[match.end() : match.end() + 32]
+    is_notated = bool(pattern(_NOTATED).search(match.string))
+    if any(mention.start == 1 for mention in instruments.find(ahead)):
+        return is_notated or followed(match, rf" [\w ]{{1,20}}?{_PLAYED}| piano{GOES_ON}")
+    stands_alone = preceded(match, rf"{OPENS}|\b(?:keep|make) it ") and followed(match, CLOSES)
+    return followed(match, _PLAYED) if not stands_alone else is_notated
+
+
+def pickups(text: str) -> Iterator[Finding]:
+    for match in pattern(_PICKUP).finditer(text):
+        size = match["before"] or match["after"]
+        if preceded(match, _REFUSED) or not followed(match, GOES_ON):
+            continue
+        if match["word"].lower().startswith("up"):
+            is_meant = size or preceded(match, r"\b(?:with|on) (?:an|the) ")
+        else:
+            is_meant = not preceded(match, r"\b(?:neck|bridge|coil|guitar|piezo|humbucker|old|my|tempo|energy) ")
+        if is_meant:
+            yield Finding(*match.span(), "pickup", _size(size.lower()) if size else {})
+
+
+def _size(words: str) -> dict[str, float]:
+    counted = pattern(NUMBER).match(words)
+    times = number(counted[0]) if counted and not words.startswith("th", counted.end()) else 1
+    if "beat" in words:
+        return {"beats": times / 2 if "half" in words else times}
+    return {"quarters": times * next(value for name, value in _NOTE_VALUES.items() if pattern(name).search(words))}
+
+
+def dynamics(text: str) -> Iterator[Finding]:
+    """Without marks, "wide dynamics" is about the sound, and only a plain "with dynamics" about the page."""
+    for match in pattern(_DYNAMICS).finditer(text):
+        named = match["before"] or match["after"] or match["marked"] or ""
+        is_plain = preceded(match, rf"{OPENS}|\b(?:with|and|add|include|some) ") and followed(match, GOES_ON)
+        if named or "mark" in match[0].lower() or (is_plain and pattern(_NOTATED).search(text)):
+            words = re.findall(r"mezzo.\w+|\b(?!and\b|to\b)\w+", named)
+            marks = [f"m{word[6]}" if word.startswith("mezzo") else _IN_LETTERS.get(word, word) for word in words]
+            yield Finding(*match.span(), "dynamics", {"marks": list(dict.fromkeys(marks))})
+
+
+def markings(text: str) -> Iterator[Finding]:
+    """Only where the request speaks of the page, since "staccato strings" asks for a sound."""
+    if not pattern(_NOTATED).search(text):
+        return
+    for name, words in _MARKINGS.items():
+        for match in pattern(
+            rf"\b(?P<no>(?:no|without) )?(?:some |an? )?(?:{words})(?: (?:note|mark(?:ing)?)s?)?\b"
+        ).finditer(text):
+            if preceded(match, rf"{OPENS}|\b(?:with|and|add|include|use) ") and followed(match, GOES_ON):
+                yield Finding(*match.span(), "marking", {"name": name, "present": not match["no"]})
+
+
+def hands(text: str) -> Iterator[Finding]:
+    for match in pattern(_FIVE_FINGERS).finditer(text):
+        if not followed(match, r" (?:death|discount)"):
+            yield Finding(*match.span(), "five-finger")
+    for match in pattern(_REACH).finditer(text):
+        if not followed(match, r" (?:drum|perc|clap)"):
+            interval = match["interval"] or ("sixth" if match["small"] else "octave")
+            yield Finding(*match.span(), "reach", {"semitones": _STRETCHES[interval.lower()]})
+
+
+def sheets(text: str) -> Iterator[Finding]:
+    yield from (Finding(*match.span(), "pdf") for match in pattern(_SHEETS).finditer(text))
+    yield from (Finding(*match.span(), "qualifier", {"of": "key"}) for match in pattern(CONCERT_PITCH).finditer(text))
+
+
+SCANNERS = (transpositions, grades, pickups, dynamics, markings, hands, sheets)

@@ -1,0 +1,101 @@
+"""What a request means where it is for a player: who plays alone, and whether its notes are written or sounding."""
+
+from collections.abc import Sequence
+
+from mira.core.backend import BackendInfo
+from mira.core.checks import Check, Final, Instrument, Key, Range
+from mira.core.checks.playing import Grade, Solo, Transposition
+from mira.core.pitch import Pitch, Tonality
+from mira.core.rubric import Item
+from mira.lexicon import instruments
+from mira.lexicon.instruments import InstrumentEntry
+from mira.planning.parser.findings import pattern
+from mira.planning.parser.playing import CONCERT_PITCH, FOR_PLAYERS
+from mira.score.transposition import Interval, transposed_key
+
+_OTHERS = (
+    r"\b(?:band|orchestra\w*|ensemble|backing|backed|(?<!no )(?<!without )accompani(?:ed|ment)|play-?along|over|section"
+    r"|duet|duo|trio|quartet|quintet|concerto|(?:two|three|four|[234]) (?:\w+ )?(?:\x02+|hands|parts|players))\b"
+)
+_PITCHED = r"(?:[A-G](?:b|[- ]?flat)? )?"
+_ALONE = (
+    rf"\b(?:solo|unaccompanied|only|just) {_PITCHED}\x02|\x02(?: in [\w-]+(?: flat)?)?,? (?:alone|only|unaccompanied)\b"
+)
+_FOR = rf"\bfor (?:an? |the )?{_PITCHED}\x02"
+_BARE_WORDS = r"(?:\W|\x02|\b(?:for|solo|unaccompanied|only|just|alone|an?|the|piece|music)\b)*"
+_WRITTEN = r"\bwritten (?:pitch|key|range|(?:in )?(?-i:[A-G]))|\(written\)|\bas written\b"
+
+
+def for_players(request: str, items: Sequence[Item], backend: BackendInfo) -> list[Item]:
+    """The items, with a solo made a check, and the notes that a transposing player reads turned into their sound.
+
+    Only a backend that writes a score has players. For the others, "solo piano" stays a wish for a listener.
+    """
+    items = list(items)
+    if "abc" not in backend.outputs:
+        return items
+    checks = [item.whole_check for item in items]
+    wanted = (item.check for item in items if isinstance(item.check, Instrument) and item.check.present)
+    named = list(dict.fromkeys(instruments.lookup(check.name) for check in wanted))
+    only = named[0] if len(named) == 1 and named[0] and named[0].program is not None else None
+    stated = next((check for check in checks if isinstance(check, Transposition)), None)
+    is_taught = bool(pattern(FOR_PLAYERS).search(request)) or any(isinstance(check, Grade) for check in checks)
+
+    if only and _plays_alone(request, only, is_taught=is_taught):
+        items = _with_solo(items, Solo(instrument=only.name))
+    if only and only.transposition and is_taught and not stated:
+        stated = Transposition(instrument=only.name, semitones=only.transposition)
+        items.append(Item(text=str(stated), source="implied", type=stated.item_type, check=stated))
+    is_written = pattern(_WRITTEN).search(request) or (only and not pattern(CONCERT_PITCH).search(request))
+    if stated and stated.semitones and is_written:
+        return _as_sounding(items, stated.semitones)
+    return items
+
+
+def _plays_alone(request: str, instrument: InstrumentEntry, *, is_taught: bool) -> bool:
+    shape = _with_instruments_covered(request)
+    is_group = instrument.name in ("strings", "brass", "woodwinds", "choir")
+    if is_group or pattern(_OTHERS).search(shape):
+        return False
+    return is_taught or bool(pattern(rf"{_ALONE}|{_FOR}" if instrument.is_keyboard else _ALONE).search(shape))
+
+
+def _with_instruments_covered(text: str) -> str:
+    for mention in reversed(instruments.find(text)):
+        text = f"{text[: mention.start]}\x02{text[mention.end :]}"
+    return text
+
+
+def _with_solo(items: list[Item], solo: Solo) -> list[Item]:
+    """The check takes the place of a wish that says no more than it does."""
+    kept = [
+        item for item in items if item.check or not pattern(_BARE_WORDS).fullmatch(_with_instruments_covered(item.text))
+    ]
+    return [*kept, Item(text=str(solo), type=solo.item_type, check=solo)]
+
+
+def _as_sounding(items: list[Item], semitones: int) -> list[Item]:
+    keys = (item.check for item in items if isinstance(item.check, Key))
+    key = next((Tonality(check.tonic, check.mode) for check in keys if check.tonic), None)
+    interval = Interval.of(-semitones, key)
+    sounding = ((item, item.check and _moved(item.check, interval)) for item in items)
+    return [
+        item if check == item.check else item.model_copy(update={"text": f"{item.text} as written", "check": check})
+        for item, check in sounding
+    ]
+
+
+def _moved(check: Check, interval: Interval) -> Check:
+    def moved(name: str) -> Pitch:
+        """Checks name no double flats."""
+        pitch = interval.pitch(Pitch.parse(name))
+        return pitch if abs(pitch.alter) < 2 else Tonality().spell(pitch.midi)
+
+    match check:
+        case Key(tonic=str(tonic)):
+            return Key(tonic=transposed_key(Tonality(tonic, check.mode), interval.semitones).tonic, mode=check.mode)
+        case Range():
+            return Range.checked(low=str(moved(check.low)), high=str(moved(check.high)))
+        case Final():
+            return Final(note=moved(check.note).name)
+    return check
