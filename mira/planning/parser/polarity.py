@@ -31,7 +31,7 @@ _AROUND_A_BAN = (
     r"|strictly|definitely|really|i|we|it|anything|completely|entirely|altogether"
     r"|there|should|must|be|is|are|allowed|needed|permitted|included|used|use|using|including|keep|leave|turn|take|with"
     r"|but|also|either|instruments?|sounds?"
-    r"|parts?|tracks?|music|piece|songs?|in|this|throughout|anywhere|has|have|that|thanks|too|background|mix)\b"
+    r"|parts?|tracks?|music|piece|songs?|clip|recording|in|this|throughout|anywhere|has|have|that|thanks|too|background|mix)\b"
     r"|[^\w\x03]"
 )
 _HEDGED = r"\b(?:almost|virtually|nearly|little (?:or|to)) no\b"
@@ -49,7 +49,7 @@ _TOLERATED = (
 _DENIED = rf"(?:{NEGATION}|\bnot\b|n't\b|\b(?:more than|{AVERSION})\b)[^\x01\x02]*\Z|\b(?:non|less)[- ]?\Z"
 
 _COMPARED = (
-    r"\b(?:(?<!i )(?<!'d )(?<!\bid )(?<!ould )(?<!-)like"
+    r"\b(?:(?<!i )(?<!'d )(?<!\bid )(?<!ould )(?<!-)(?<!instruments )like"
     r"|mimick?\w*|imitat\w+|resembl\w+|reminiscent of|as if) "
     rf"{_FEW_WORDS}\Z"
 )
@@ -69,7 +69,7 @@ _BACKING_FOR = rf"\b{BACKING} for {_FEW_WORDS}\Z"
 _MINUS_SIGN = r"[\w,\x01\x02] -\Z"
 _CHOICE = r"\x02(?: [\w-]+)?,? or (?:[\w-]+ ){0,3}\Z|\bor (?:an? )?\Z"
 _NOT_PLAYED = (
-    r"[- ](?:style|shop|store|teacher|lessons?|students?|bar|app|along|removal|remover|myself|ourselves)\b|-over\b"
+    r"[- ](?:style|shop|store|teacher|lessons?|students?|bar|app|removal|remover|myself|ourselves)\b|-(?:over|along)\b"
     r"| (?:[\w-]+ )?or (?!some|similar)| to (?:rap|sing|play|solo|jam|freestyle|improvise) (?:over|on|along)\b"
 )
 # What is said of the instrument: "vocals are a distraction", "drums have to go", "piano isn't my thing".

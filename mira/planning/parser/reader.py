@@ -6,6 +6,7 @@ from dataclasses import replace
 from mira.core.checks import Check, Instrument, ItemType
 from mira.core.errors import InputError
 from mira.core.rubric import MAX_ITEMS, MAX_REQUEST_CHARACTERS, Item
+from mira.core.span import Span
 from mira.lexicon import instruments
 from mira.planning.parser.findings import INSTRUMENT, TIME, Finding, cover, pattern
 from mira.planning.parser.lyrics import lyric_items, split_lyrics
@@ -68,15 +69,15 @@ def _items(request: Scan, reading: Reading, timed: Sequence[TimedCheck]) -> Iter
     if not any(each.says_all for each in own):
         # In "90 BPM, 120 BPM from 0:30" the first value does not hold for the whole piece.
         changing = {each.check.kind for each in timed} & {"key", "tempo", "meter"}
-        if own:  # Its players have checks on their spans, which say more.
+        if any(each.check.kind in ("instrument", "alone") for each in own):  # Its spans say more.
             changing.add("instrument")
         reading = replace(reading, accepted=tuple(f for f in reading.accepted if f.kind not in changing))
         placed = [*_wishes(request, reading), *_checks(request, reading)]
         yield from (item for _, item in sorted(placed, key=lambda pair: pair[0]))
     for each in own:
-        yield Item(
-            text=f"{each.check} {each.span.when}", type=_check_type(each.check), check=each.check, span=each.span
-        )
+        span = None if each.span == Span() else each.span
+        text = f"{each.check} {span.when}" if span else str(each.check)
+        yield Item(text=text, type=_check_type(each.check), check=each.check, span=span)
 
 
 def _checks(request: Scan, reading: Reading) -> Iterator[Placed]:
