@@ -2,13 +2,13 @@
 
 import math
 import re
-import unicodedata
 from collections.abc import Sequence
 
-from mira.backends.lyrics import words
+from mira.backends.lyrics import sections, words
 from mira.core.backend import Job
 from mira.core.checks import Check
 from mira.core.controls import Controls
+from mira.lexicon.languages import sung
 
 MAX_CAPTION_CHARACTERS = 512
 MIN_SECONDS, MAX_SECONDS = 10, 600
@@ -20,11 +20,9 @@ _FIELD_OF_KIND = {"tempo": "bpm", "key": "key_scale", "meter": "time_signature"}
 _CAPTION_TOKENS = 195
 """The model reads 256 tokens: an instruction, the caption, and last the musical values. This leaves them room."""
 _LYRICS_TOKENS = 2048
-_LANGUAGE_OF_SCRIPT = {"HIRAGANA": "ja", "KATAKANA": "ja", "HANGUL": "ko", "CJK": "zh"}
-"""In order of precedence, since Japanese and Korean use Chinese characters too."""
 
 
-def fields(job: Job) -> dict[str, object]:
+def fields(job: Job, *, thinking: bool = False) -> dict[str, object]:
     """One take, from a fixed seed, of exactly these words."""
     values, lyrics = musical_values(job.controls), words(job)
     if estimate_tokens(lyrics) > _LYRICS_TOKENS:
@@ -32,7 +30,7 @@ def fields(job: Job) -> dict[str, object]:
     return {
         "prompt": _caption(job, values),
         "lyrics": lyrics or "[Instrumental]",
-        "vocal_language": language(lyrics),
+        "vocal_language": language(job),
         "audio_duration": _DEFAULT_SECONDS,  # Left out, it makes this much but tells the model 30 s.
         **values,
         "inference_steps": 50,  # Left out, every model gets the 8 to which the server holds turbo anyway.
@@ -40,7 +38,7 @@ def fields(job: Job) -> dict[str, object]:
         "use_random_seed": False,
         "batch_size": 1,
         "audio_format": "wav",  # The default, MP3, gives no file where the server lacks ffmpeg.
-        "thinking": False,
+        "thinking": thinking,
         "use_cot_caption": False,
         "use_cot_language": False,
         "use_format": False,
@@ -99,8 +97,13 @@ def _is_said(check: Check, caption: str) -> bool:
     return bool(re.search(rf"(?<!\w){re.escape(core)}(?!\w)", caption, re.IGNORECASE))
 
 
-def language(lyrics: str) -> str:
-    """The language where the script tells it. Plain Latin letters keep the server's default."""
-    scripts = {unicodedata.name(c, "").partition(" ")[0] for c in set(lyrics) if c.isalpha() and not c.isascii()}
-    named = (language for script, language in _LANGUAGE_OF_SCRIPT.items() if script in scripts)
-    return next(named, "unknown" if scripts else "en")
+def language(job: Job) -> str:
+    """The language that the prompt names for the singing, or else that of the lyrics. English is the default."""
+    lines = "\n".join(line for section in sections(words(job)) for line in section.lines)
+    if not lines:
+        return "en"
+    return sung.named_in(job.prompt) or sung.detected_in(lines) or ("en" if _is_unaccented(lines) else "unknown")
+
+
+def _is_unaccented(text: str) -> bool:
+    return all(sign.isascii() for sign in text if sign.isalpha())

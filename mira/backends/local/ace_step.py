@@ -10,7 +10,7 @@ from mira._support.models.checkpoint import Checkpoint
 from mira._support.models.devices import Placement
 from mira.backends import ace_step_edits
 from mira.backends.ace_step_fields import MAX_CAPTION_CHARACTERS, MAX_SECONDS, language, musical_values
-from mira.backends.local.takes import halt_if_stopping, private_generator, save
+from mira.backends.local.takes import halt_if_abandoned, private_generator, save
 from mira.backends.lyrics import words_to_sing
 from mira.core.backend import BackendInfo, Job
 from mira.core.controls import Controls
@@ -83,7 +83,7 @@ class AceStepLocal:
             waveforms = pipeline(
                 prompt=_fitted(pipeline, caption, fields, edit, job),
                 lyrics=lyrics,
-                vocal_language=language(words or ""),
+                vocal_language=language(job),
                 **fields,
                 **edit,
                 # Turbo weights are distilled to 8 unguided steps. The others are documented as best at 32 to 64.
@@ -92,7 +92,7 @@ class AceStepLocal:
                 max_text_length=_TEXT_TOKENS,
                 max_lyric_length=_LYRIC_TOKENS,
                 generator=private_generator(job),
-                callback_on_step_end=lambda *_: halt_if_stopping(job),
+                callback_on_step_end=lambda *_: halt_if_abandoned(job),
             ).audios
             return save(waveforms[0], pipeline.sample_rate, job)
 

@@ -129,7 +129,8 @@ class AceStep(PollingBackend):
 
     def _submission(self, job: Job) -> Submission:
         model = self._settings.ace_step_model
-        body = ace_step_fields.fields(job) | ({"model": model} if model else {})
+        body = ace_step_fields.fields(job, thinking=self._settings.ace_step_thinking)
+        body |= {"model": model} if model else {}
         if not ace_step_edits.is_edit(job):
             return Submission("/release_task", body)
         body |= ace_step_edits.fields(job, self.info)

@@ -125,11 +125,40 @@ def test_a_caption_that_may_be_cut_leads_with_the_values_that_the_cut_would_take
 
 @pytest.mark.parametrize(
     ("lyrics", "language"),
-    [("[Verse]\nit’s late", "en"), ("夜の海", "ja"), ("夜海", "zh"), ("밤바다", "ko"), ("déjà vu", "unknown")],
+    [
+        ("[Verse]\nit’s late", "en"),
+        ("夜の海", "ja"),
+        ("夜海", "zh"),
+        ("밤바다", "ko"),
+        ("we met in a café by the sea, and you were late", "en"),
+        ("[Verse]\nte quiero mucho\n[Chorus]\nno me dejes", "es"),
+        ("Над рекой стоит туман, и дорога далека\nЯ вернусь к тебе домой, только ты меня дождись", "ru"),
+        ("la là la", "unknown"),
+    ],
 )
 def test_lyrics_go_as_they_are_with_their_language(rig, lyrics, language):
     body = rig.sent(lyrics=lyrics)
     assert (body["lyrics"], body["vocal_language"]) == (lyrics, language)
+
+
+@pytest.mark.parametrize(
+    ("prompt", "language"),
+    [
+        ("a ballad sung in German", "de"),
+        ("pop, female Korean vocals", "ko"),
+        ("una balada cantada en español", "es"),
+        ("一首粤语歌", "yue"),
+        ("not sung in French, with Italian lyrics", "it"),
+        ("French house with a Spanish guitar and Latin vocals", "en"),
+    ],
+)
+def test_the_language_that_the_request_names_comes_first(rig, prompt, language):
+    assert rig.sent(prompt, lyrics="oh oh oh")["vocal_language"] == language
+
+
+def test_thinking_is_a_setting(rig):
+    rig.settings = {"thinking": True}
+    assert rig.sent()["thinking"] is True
 
 
 def test_a_model_that_the_server_lacks_is_named(rig):
