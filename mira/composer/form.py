@@ -7,6 +7,7 @@ from typing import Literal
 
 from mira.composer.outline import Outline
 from mira.core.checks.timeline import SectionName
+from mira.core.chords import ChordSymbol
 
 _PHRASE_BARS = 4
 _LONG_FORM = "AABACCBADDAEEBFFCGGAHHB"
@@ -34,6 +35,8 @@ class Phrase:
     """The phrase whose opening this one takes up."""
     chorus: bool = False
     """It is a line of a twelve-bar blues."""
+    chords: tuple[tuple[ChordSymbol, ...], ...] = ()
+    """Each bar's chords, where they are given."""
 
 
 @dataclass(frozen=True, slots=True)

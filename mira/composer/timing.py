@@ -15,10 +15,11 @@ from mira.composer.timeline.bars import placed
 from mira.composer.timeline.chart import chart, has_changes
 from mira.composer.timeline.sections import section_bars, usual_bars
 from mira.core.checks import MAX_BARS, Duration, Hit, Tempo
-from mira.core.checks.timeline import Ending, Sections, TempoChange
+from mira.core.checks.timeline import Ending, KeyChange, Sections, TempoChange
 from mira.core.controls import Controls
 from mira.core.cue import cued, first_cued
 from mira.core.errors import GenerationFailed
+from mira.core.span import Span
 from mira.score.clock import Clock
 from mira.score.model import Metronome, Score, TimeSignature
 
@@ -146,7 +147,7 @@ class _Search:
 
     def _cue_cost(self, timing: Timing) -> float:
         """Each cue should fall inside the piece, and on a bar line. A hit is best at the start of a phrase."""
-        spans = [cue.span for cue in self.controls.timeline if cue.span]
+        spans = self._spans
         if not (spans or self._times_s):
             return 0
         lines_s, beat_s = self._lines_s(timing), 60 / timing.tempo.bpm
@@ -165,11 +166,17 @@ class _Search:
         return cost
 
     @cached_property
+    def _spans(self) -> list[Span]:
+        """Of each cue that has a time."""
+        cues = self.controls.timeline
+        changes = [cue.check.span for cue in cues if isinstance(cue.check, KeyChange | TempoChange)]
+        return [span for span in (*(cue.span for cue in cues), *changes) if span]
+
+    @cached_property
     def _times_s(self) -> list[float]:
         """The moments at which something is to happen, with a hit first."""
         hit = first_cued(self.controls.timeline, Hit)
-        spans = [cue.span for cue in self.controls.timeline if cue.span and not cue.span.in_bars]
-        times_s = [time_s for span in spans for time_s in span.edges if time_s]
+        times_s = [time_s for span in self._spans if not span.in_bars for time_s in span.edges if time_s]
         end_s = self.controls.duration.seconds - 1 if self.controls.duration else math.inf
         times_s = [time_s for time_s in times_s if time_s < end_s and not (hit and abs(time_s - hit.at_s) <= 1)]
         return list(dict.fromkeys([hit.at_s, *times_s] if hit else times_s))
@@ -200,9 +207,8 @@ class _Search:
         bars_a_second = self.bpm / 60 * float(meter.beat / meter.quarters)
         usual = [usual_bars(self.sections.order)] if self.sections else []
         if not (duration := self.controls.duration):
-            spans = [cue.span for cue in self.controls.timeline if cue.span]
             reach = [time_s * bars_a_second for time_s in self._times_s]
-            reach += [span.last_bar or span.first_bar or 0 for span in spans]
+            reach += [span.last_bar or span.first_bar or 0 for span in self._spans]
             further = [min(MAX_BARS, 8 * (math.ceil(max(reach) / 8) + more)) for more in range(3)] if reach else []
             return [*usual, *([16, 24, 32, 12, 8] if self.fills(meter, 4) else range(1, 65)), *filter(None, further)]
         # A faster or slower passage moves the count, so it is looked for around each tempo.

@@ -1,10 +1,10 @@
 """Spans: stretches of a take, in seconds or in bars."""
 
+from operator import not_
 from typing import Self
 
 from pydantic import Field, model_validator
 
-from mira.core.checks.base import absent
 from mira.core.record import Record
 from mira.core.wording import clock
 
@@ -18,8 +18,8 @@ class Span(Record):
 
     start_s: float = Field(default=0, ge=0)
     end_s: float | None = None
-    first_bar: int | None = Field(default=None, ge=1, exclude_if=absent)
-    last_bar: int | None = Field(default=None, ge=1, exclude_if=absent)
+    first_bar: int | None = Field(default=None, ge=1, exclude_if=not_)
+    last_bar: int | None = Field(default=None, ge=1, exclude_if=not_)
 
     @model_validator(mode="after")
     def _runs_forward(self) -> Self:
@@ -57,4 +57,6 @@ class Span(Record):
             return f"{clock(self.start_s)} to {'the end' if self.end_s is None else clock(self.end_s)}"
         if not self.last_bar:
             return f"bar {self.first_bar} to the end"
-        return f"bar {self.last_bar}" if self.first_bar == self.last_bar else f"bars {self.first_bar} to {self.last_bar}"
+        return (
+            f"bar {self.last_bar}" if self.first_bar == self.last_bar else f"bars {self.first_bar} to {self.last_bar}"
+        )

@@ -22,7 +22,7 @@ _DIRECTIONS: Mapping[Energy, str] = {
 _NOT_THE_WHOLE_LEVEL = re.compile(
     r"\b(?:bridge|verse|chorus|intro|outro|breakdown|drop|section|middle|coda|solo|half|then|before|after|again"
     r"|tempo|speed|pitch|complexity|(?:at|near|towards?|in) the (?:very )?(?:end|start|beginning|last|first)"
-    r"|(?:for|while|when) winding|you)(?:e?s)?\b",
+    r"|\d:\d\d|(?:bar|measure) \d+|(?:at|by|to|until) [\d.]+ ?s(?:ec|econd)?|(?:for|while|when) winding|you)(?:e?s)?\b",
     re.IGNORECASE,
 )
 

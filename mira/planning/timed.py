@@ -15,9 +15,9 @@ TimedKey = tuple[Check | None, Span | None]
 
 def phrase_for(item: Item) -> str:
     """An item's words for a prompt, with its span unless they give a time themselves."""
-    if item.span is None or re.search(r"\d:\d\d", item.text) or timed_checks_in(item):
+    if item.span is None or re.search(r"\d:\d\d|\bbars? \d", item.text) or timed_checks_in(item):
         return item.text
-    return f"{item.text} from {item.span}"
+    return f"{item.text} {item.span.when}"
 
 
 def without_repeats(items: Sequence[Item]) -> list[Item]:
@@ -47,8 +47,11 @@ def _clash(one: Item, other: Item) -> bool:
 
 
 def _overlap(*spans: Span) -> bool:
-    latest_start = max(span.start_s for span in spans)
-    return all(span.end_s is None or span.end_s > latest_start for span in spans)
+    """Seconds and bars cannot be compared, except where they run from the start or to the end."""
+    starts, ends = zip(*(span.edges for span in spans), strict=True)
+    if len({span.in_bars for span in spans if span != Span()}) > 1:
+        return not any(starts) or not any(ends)
+    return all(end is None or end > max(starts) for end in ends)
 
 
 def timed_checks_in(wish: Item) -> set[TimedKey]:

@@ -52,7 +52,9 @@ class Clock:
         """When a span starts and ends. Neither is later than the score's end, and bar 1 takes in the pickup."""
         start, end = span.edges
         if span.in_bars:
-            start, end = (self.lines_s[min(int(bars) + self.first, len(self.bars))] if bars else 0 for bars in (start, end))
+            start, end = (
+                self.lines_s[min(int(bars) + self.first, len(self.bars))] if bars else 0 for bars in (start, end)
+            )
         return min(start, self.seconds), min(end or self.seconds, self.seconds)
 
     def indices(self, span: Span) -> range:

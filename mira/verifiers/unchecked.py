@@ -22,6 +22,8 @@ _MOMENT = re.compile(r"\b\d{1,2}:\d\d\b|\b(?:at|from|after|by|until) (?:bar \d+|
 _AMOUNT = r"(?:(?:[\d.]+|an?|one|two|three|four|five|ten|fifteen|twenty|thirty) ?(?:s|sec(?:ond)?s?|min(?:ute)?s?))"
 _TIME = rf"(?:\d+:\d\d(?:\.\d+)?|{_AMOUNT})"
 _STRETCH = re.compile(
+    r"\b(?:(?:in|for|during|at|from|after|until) )?(?:bars? \d+(?: ?(?:-|–|to) ?(?:(?:bar )?\d+|the end))?"
+    r"|the first \w+ bars)\b|"
     rf"\b(?:(?:in|for|during|over|after|until) )?(?:the )?(?:first|last|final|opening) (?:{_AMOUNT}|minute)\b"
     rf"|\b(?:(?:at|from|after|by|until|till|before|between|up to) (?:[\d.]+ ?(?:-|–|to|and) ?)?|(?=\d+:)){_TIME}"
     rf"(?: ?(?:-|–|to|until|and) ?(?:{_TIME}|the end)| on(?:wards?)?(?! \w))?\b",

@@ -62,10 +62,7 @@ def with_hit(score: Score, controls: Controls) -> Score:
         if voice is score.melody and not may_rewrite_tune(controls):
             voices.append(closed(voice, bars))
             continue
-        if voice.percussion:
-            pitches = _drums(voice, controls, drums)
-        else:
-            pitches = _pitches_near(bars[index], place)
+        pitches = _drums(voice, controls, drums) if voice.percussion else _pitches_near(bars[index], place)
         if pitches:
             _strike(bars, clock, index, place, Note(pitches, place, dynamic="fff"), drum=voice.percussion)
         voices.append(closed(voice, bars))

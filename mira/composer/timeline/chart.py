@@ -38,14 +38,14 @@ def has_changes(controls: Controls) -> bool:
 
 
 def chart(meter: TimeSignature, bars: int, opening: Metronome, controls: Controls) -> list[Slot]:
-    """A change falls on a bar line. To put one at a stated time, the bar before it loses beats, if the meter is free."""
+    """A change falls on a bar line. To put one at a stated time, the bar before loses beats, if the meter is free."""
     cues = controls.timeline
     tempos = cued(cues, Tempo)
     keys: list[tuple[Key | KeyChange, Span]] = [*cued(cues, Key)]
     if faster := first_cued(cues, TempoChange):
-        tempos.append((faster.to, Span(first_bar=_turning_point(controls, bars, Fraction(1, 2)))))
+        tempos.append((faster.to, _from(faster, controls, bars, Fraction(1, 2))))
     if higher := first_cued(cues, KeyChange):
-        keys.append((higher, Span(first_bar=higher.bar or _turning_point(controls, bars, Fraction(2, 3)))))
+        keys.append((higher, _from(higher, controls, bars, Fraction(2, 3))))
     may_cut = not (controls.meter or controls.rhythm or controls.structure or controls.loop)
     times_s = [time for _, span in (*tempos, *keys) if may_cut and not span.in_bars for time in span.edges if time]
 
@@ -79,9 +79,11 @@ def _in_force(asked: Sequence[tuple[Value, Span]], index: int, time_s: float) ->
     return max(holding, key=lambda pair: pair[1].edges[0])[0] if holding else None
 
 
-def _turning_point(controls: Controls, bars: int, share: Fraction) -> int:
-    """The bar for a change that has no time: the last chorus, or a phrase that starts about `share` of the way."""
+def _from(change: KeyChange | TempoChange, controls: Controls, bars: int, share: Fraction) -> Span:
+    """A change that has no time comes with the last chorus, or with a phrase about `share` of the way through."""
+    if change.span:
+        return change.span
     if choruses := [start for start, name in section_starts(controls, bars).items() if name == "chorus" and start]:
-        return choruses[-1] + 1
+        return Span(first_bar=choruses[-1] + 1)
     phrase = next(size for size in (8, 4, 2, 1) if 2 * size <= bars or size == 1)
-    return max(1, int(bars * share / phrase)) * phrase + 1
+    return Span(first_bar=max(1, int(bars * share / phrase)) * phrase + 1)

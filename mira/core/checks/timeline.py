@@ -5,9 +5,11 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field
 
-from mira.core.checks.base import MAX_BARS, BaseCheck, absent, lower_case
+from mira.core.checks.base import MAX_BARS, MAX_SECONDS, BaseCheck, Number, absent, lower_case
 from mira.core.checks.piece import Key, Tempo
 from mira.core.record import Record
+from mira.core.span import Span
+from mira.core.wording import clock, count
 
 SectionName = Literal["intro", "verse", "pre-chorus", "chorus", "bridge", "outro", "loop", "main"]
 """The "main" section is whatever a request leaves unnamed between an intro and an outro."""
@@ -58,42 +60,51 @@ class Alone(BaseCheck):
         return f"{self.name} alone"
 
 
-class KeyChange(BaseCheck):
-    """The key changes at some point. What is None is left open."""
+class _Change(BaseCheck):
+    """Something changes once: at the start of a `bar`, at a time, or anywhere. What is None is left open."""
 
+    bar: int | None = Field(default=None, ge=2, le=MAX_BARS, exclude_if=absent)
+    at_s: Number | None = Field(default=None, gt=0, le=MAX_SECONDS, exclude_if=absent)
+
+    @property
+    def span(self) -> Span | None:
+        """All that comes after it, if it has a place."""
+        return Span(first_bar=self.bar) if self.bar else Span(start_s=self.at_s) if self.at_s else None
+
+    @property
+    def when(self) -> str:
+        return f" at bar {self.bar}" if self.bar else f" at {clock(self.at_s)}" if self.at_s else ""
+
+
+class KeyChange(_Change):
     item_type = "harmony"
-    read_from = "score"
 
     kind: Literal["key_change"] = "key_change"
     start: Key | None = Field(default=None, exclude_if=absent)
     to: Key | None = Field(default=None, exclude_if=absent)
     semitones: int | None = Field(default=None, ge=-11, le=11, exclude_if=absent)
-    bar: int | None = Field(default=None, ge=2, le=MAX_BARS, exclude_if=absent)
 
     def __str__(self) -> str:
         words = ["a key change"]
         if self.start:
             words.append(str(self.start).replace("in", "from", 1))
+        if self.semitones:
+            words.append(f"{'up' if self.semitones > 0 else 'down'} {count(abs(self.semitones), 'semitone')}")
         if self.to:
             words.append(str(self.to).replace("in", "to", 1))
-        if self.semitones:
-            size = abs(self.semitones)
-            words.append(f"{'up' if self.semitones > 0 else 'down'} {size} {'semitone' if size == 1 else 'semitones'}")
-        return " ".join([*words, f"at bar {self.bar}"] if self.bar else words)
+        return " ".join(words) + self.when
 
 
-class TempoChange(BaseCheck):
-    """The tempo goes from one value to another at some point."""
-
+class TempoChange(_Change):
     item_type = "rhythm"
-    read_from = "score"
 
     kind: Literal["tempo_change"] = "tempo_change"
-    start: Tempo
+    start: Tempo | None = Field(default=None, exclude_if=absent)
     to: Tempo
 
     def __str__(self) -> str:
-        return f"{self.start}, then {self.to}"
+        start = f" from {self.start}" if self.start else ""
+        return f"a tempo change{start} to {self.to}{self.when}"
 
 
 class Ending(BaseCheck):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from mira.lexicon import instruments
 from mira.planning.parser.findings import CLOSES, GOES_ON, OPENS, Finding, followed, pattern, preceded
 from mira.planning.parser.numbers import NUMBER, START, number
 from mira.planning.parser.timing import AMOUNT_OF_TIME, CLOCK, seconds
@@ -10,14 +11,14 @@ from mira.planning.parser.timing import AMOUNT_OF_TIME, CLOCK, seconds
 _CLAUSE_OPENS = rf"{OPENS}|\x01 |\b(?:and|with|but|please|so|so that|where|want|need) "
 
 _BEAT_DROP = r"(?:beat|bass) drops?"
-_ARRIVAL = rf"(?:hit(?: point)?|drop|climax(?:es)?|peaks?|impact|(?:it )?(?:hits|drops|peaks)|{_BEAT_DROP})"
+_ARRIVAL = rf"(?:hit(?: point)?|accent|stab|sync point|drop|climax(?:es)?|peaks?|impact|(?:it )?(?:hits|drops|peaks)|{_BEAT_DROP})"
 _LANDS = r"(?:land|hit|fall|come|arrive|happen|drop|be|is|kick)(?:s|ing)?(?: in)?"
-_MOMENT = rf"(?:(?P<clock>{CLOCK})(?P<fraction>\.\d+)?|second (?P<second>{NUMBER})|(?P<amount>{AMOUNT_OF_TIME}))"
+MOMENT = rf"(?:(?P<clock>{CLOCK})(?P<fraction>\.\d+)?|second (?P<second>{NUMBER})|(?P<amount>{AMOUNT_OF_TIME}))"
 _HIT = (
     r"\b(?:(?:put|place|move|land|make|have|time|sync|align) )?(?:(?:an?|the|its|one) )?"
     rf"(?:(?:big|biggest|main|huge|strong|strongest) )?{_ARRIVAL}(?: (?:should|must|to|has to|needs to|that))?"
     rf"(?: {_LANDS})?(?: (?:exactly|right|precisely))?(?: (?:at|on|to) | ?@ ?|: )(?:(?:exactly|precisely|the) )?"
-    rf"{_MOMENT}(?: (?:mark|in|exactly|sharp)\b(?={CLOSES}))?"
+    rf"{MOMENT}(?: (?:mark|in|exactly|sharp)\b(?={CLOSES}))?"
 )
 
 _SEMITONES = {
@@ -30,11 +31,13 @@ _SEMITONES = {
     r"octaves?": 12,
     r"cents": 0.01,
 }
+INTERVAL = (
+    rf"(?P<count>half an?|an? half(?= a)|an?|{NUMBER})[- ]?(?P<unit>{'|'.join(_SEMITONES)})(?P<half> and a half)?"
+)
 _SHIFT = (
     rf"{START}(?:(?P<verb>transposed?|pitch(?:ed)?(?:[- ]shift(?:ed)?)?|shift(?:ed)?|raise|lower|drop|take|move|bring"
     r"|make|put)(?: (?:it|this|everything|the (?:key|pitch|song|track|piece|tune)))? )?(?:(?P<before>up|down) )?"
-    rf"(?:by )?(?P<sign>[+-])?(?P<count>half an?|an? half(?= a)|an?|{NUMBER})[- ]?(?P<unit>{'|'.join(_SEMITONES)})"
-    r"(?P<half> and a half)?(?: (?P<after>up|down|higher|lower))?\b"
+    rf"(?:by )?(?P<sign>[+-])?{INTERVAL}(?: (?P<after>up|down|higher|lower))?\b"
 )
 _UPWARDS, _DOWNWARDS = {"up", "higher", "raise", "+"}, {"down", "lower", "drop", "-"}
 
@@ -47,23 +50,40 @@ _INTRO_AND_LOOP = (
 
 
 def hits(text: str) -> Iterator[Finding]:
-    """Only one arrival can be the strongest, so several stay wishes. So does "a cymbal hit", which says more."""
+    """Only one arrival can be the strongest, so several stay wishes."""
     matches = list(pattern(_HIT).finditer(text))
-    if len(matches) == 1 and _stands_alone(match := matches[0]) and not followed(match, r",? (?:and |or |to )?\d+:"):
-        at_s = seconds(match["clock"] or match["second"] or match["amount"]) + float(match["fraction"] or 0)
-        if at_s:
-            yield Finding(*match.span(), "hit", {"at_s": at_s})
+    if len(matches) != 1 or followed(match := matches[0], r",? (?:and |or |to )?\d+:"):
+        return
+    if (_stands_alone(match) or _is_on_an_instrument(match)) and (at_s := moment_s(match)):
+        yield Finding(*match.span(), "hit", {"at_s": at_s})
+
+
+def _is_on_an_instrument(match: re.Match[str]) -> bool:
+    """As in "a cymbal hit at 0:31". In "the piano drops at 0:31" it is the piano that does something."""
+    before = match.string[max(0, match.start() - 40) : match.start()]
+    named = any(mention.end == len(before) - 1 for mention in instruments.find(before))
+    return named and bool(pattern(r"(?:hit|accent|stab) ").match(match[0])) and followed(match, GOES_ON)
+
+
+def moment_s(match: re.Match[str]) -> float:
+    """The time that `MOMENT` matched, or 0."""
+    words = match["clock"] or match["second"] or match["amount"]
+    return seconds(words) + float(match["fraction"] or 0) if words else 0
 
 
 def shifts(text: str) -> Iterator[Finding]:
     """Several in a row describe a melody."""
     matches = [match for match in pattern(_SHIFT).finditer(text) if _direction(match) and _stands_alone(match)]
-    if len(matches) == 1 and not followed(match := matches[0], r" in (?!pitch)"):
-        words = match["count"].lower()
-        count = 0.5 if "half" in words else 1 if words in ("a", "an") else number(words)
-        size = next(size for unit, size in _SEMITONES.items() if pattern(unit).fullmatch(match["unit"]))
-        if semitones := _direction(match) * (count + (0.5 if match["half"] else 0)) * size:
-            yield Finding(*match.span(), "shift", {"semitones": round(semitones, 2)})
+    if len(matches) == 1 and not followed(match := matches[0], r" in (?!pitch)") and semitones_in(match):
+        yield Finding(*match.span(), "shift", {"semitones": round(_direction(match) * semitones_in(match), 2)})
+
+
+def semitones_in(match: re.Match[str]) -> float:
+    """The size of what `INTERVAL` matched."""
+    words = match["count"].lower()
+    count = 0.5 if "half" in words else 1 if words in ("a", "an") else number(words)
+    size = next(size for unit, size in _SEMITONES.items() if pattern(unit).fullmatch(match["unit"]))
+    return (count + (0.5 if match["half"] else 0)) * size
 
 
 def loops_with_intros(text: str) -> Iterator[Finding]:

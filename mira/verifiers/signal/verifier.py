@@ -12,7 +12,7 @@ from mira.core.rubric import Item
 from mira.core.verdict import Verdict
 from mira.core.verifier import VerifierInfo
 from mira.verifiers.recordings import recording_of
-from mira.verifiers.signal import craft, key, lifeless, musical, placing, shape
+from mira.verifiers.signal import changes, craft, ending, key, lifeless, musical, placing, shape
 
 _JUDGES: Mapping[str, Callable[[Recording, Any], Verdict]] = {
     "tempo": musical.judge_tempo,
@@ -24,6 +24,10 @@ _JUDGES: Mapping[str, Callable[[Recording, Any], Verdict]] = {
     "shift": placing.judge_shift,
     "energy": shape.judge_energy,
     "sound": craft.judge_sound,
+    "key_change": changes.judge_change,
+    "tempo_change": changes.judge_change,
+    "ending": ending.judge_ending,
+    "sting": ending.judge_sting,
 }
 _AUDIBLE = Sound(fault="silence")
 _LIFELESS = [Sound(fault=fault, passages_allowed=allowed) for fault in lifeless.FAULTS for allowed in (False, True)]

@@ -1,0 +1,95 @@
+"""Scanners for a change of key or of tempo: "modulates to D at bar 9", "90 BPM, then 120 BPM"."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+
+from mira.planning.parser import timing, tonal
+from mira.planning.parser.edits import INTERVAL, MOMENT, moment_s, semitones_in
+from mira.planning.parser.findings import GOES_ON, NAME, Finding, cover, followed, pattern, preceded
+from mira.planning.parser.negation import NEGATION
+from mira.planning.parser.numbers import NUMBER, START, number
+
+Fields = Mapping[str, object]
+
+_KEY = r"(?-i:[A-G])(?:#|b|[- ](?:sharp|flat))?(?: ?(?:major|minor|maj|min|dorian|lydian|mixolydian|(?-i:m)))?(?![\w#])"
+_ARROW = r" ?(?:→|-+>|=>) ?"
+_THEN = r"(?:,? (?:and )?then|,| and|,? before)? "
+_OPENS_IN = r"(?:(?:start|begin|open)(?:s|ing|ning)? )?"
+_MOVES = r"(?:mov|chang|switch|shift|go|jump)(?:e|s|es|ing)?"
+_WHEN = (
+    rf"(?: (?:at|in|on|from) (?:(?:bar|measure) (?P<bar>{NUMBER})|{MOMENT})"
+    r"|(?P<roughly> (?:(?:in|for|at|on|before|into|near|towards?) the (?:last |final )?(?:chorus|end)|half-?way)))?"
+)
+_MODULATES = r"(?:an? )?(?:key change|change of key|modulat(?:e|es|ing|ion)|chang(?:e|es|ing) key)\b"
+_KEY_CHANGE = (
+    rf"{START}(?:(?:then )?{_MODULATES}(?: from (?P<from>{_KEY}))?(?: (?P<way>up|down))?(?: (?:by )?{INTERVAL}\b)?"
+    rf"(?: (?:to|into) (?P<target>{_KEY}))?"
+    rf"|{_OPENS_IN}(?:key: ?|in |(?=\S+ m[ai]))(?P<start>{_KEY})"
+    rf"(?:{_ARROW}|{_THEN}(?:(?:{_MOVES}|{_MODULATES})(?: up| down)? (?:to|into) |end(?:s|ing)? in |(?<=then )(?:in )?))"
+    rf"(?P<to>{_KEY})){_WHEN}"
+)
+_SPEEDS = (
+    r"(?:(?P<gradually>(?:speed|pick|ramp)(?:s|ing)? up|slow(?:s|ing)?(?: down)?|accelerat(?:e|es|ing))"
+    rf"|(?:an? )?tempo (?:change|shift)s?|chang(?:e|es|ing) tempo|{_MOVES})"
+)
+_BPM = r"\d{2,3}(?:\.\d+)?"
+_TEMPO_CHANGE = (
+    rf"{START}(?:{_OPENS_IN}(?:at )?(?P<start>{_BPM}) ?bpm(?:{_ARROW}|{_THEN})|(?:then )?)"
+    rf"(?:{_SPEEDS}(?: from (?P<from>{_BPM})(?: ?bpm)?)? to |(?(start)(?:(?<=then )|(?<=[>→] )|(?<=[>→]))(?:at )?|(?!)))"
+    rf"(?P<to>{_BPM})(?: ?bpm\b|(?(start)(?!\w| ?(?:sec|bar|min))|(?!))){_WHEN}"
+)
+_NOT_THE_PIECE = rf"{NEGATION}(?: [\w-]+){{0,2}} |\b(?:to|then|and|or) \d+(?: ?bpm)?,? |(?:→|>) ?"
+_MORE_FOLLOWS = rf"{_ARROW}|,? (?:(?:and )?(?:then|back)|or)\b| (?:at|in|on|for|from|until) (?:the|bar|about|\d+:)"
+
+
+def key_changes(text: str) -> Iterator[Finding]:
+    if match := _only(_KEY_CHANGE, text):
+        start, to = match["start"] or match["from"], match["to"] or match["target"]
+        fields: dict[str, object] = {"to": to and _key(to)}
+        steps = semitones_in(match) if match["unit"] else 0
+        if steps % 1 == 0 and 0 < steps < 12:
+            fields["semitones"] = -steps if match["way"] == "down" else steps
+        vague = bool((match["way"] or steps) and not (to or "semitones" in fields))
+        yield from _findings(match, "key_change", fields, start and _key(start), tonal.keys, says_more=vague)
+
+
+def tempo_changes(text: str) -> Iterator[Finding]:
+    if match := _only(_TEMPO_CHANGE, text):
+        start = match["start"] or match["from"]
+        fields, opening = {"to": {"bpm": float(match["to"])}}, start and {"bpm": float(start)}
+        gradual = bool(match["gradually"]) and not (match["bar"] or moment_s(match))
+        yield from _findings(match, "tempo_change", fields, opening, timing.tempos, says_more=gradual)
+
+
+def _only(source: str, text: str) -> re.Match[str] | None:
+    """Several changes stay wishes, and so does one with more to it than was read."""
+    match, *others = [*pattern(source).finditer(text)] or [None]
+    if match is None or others or preceded(match, _NOT_THE_PIECE):
+        return None
+    return match if followed(match, GOES_ON) and not followed(match, _MORE_FOLLOWS) else None
+
+
+def _findings(
+    match: re.Match[str],
+    kind: str,
+    fields: Fields,
+    start: Fields | str | None,
+    scanner: Callable[[str], Iterator[Finding]],
+    *,
+    says_more: bool,
+) -> Iterator[Finding]:
+    """A value that the request gives elsewhere is the one before the change, and does not hold throughout."""
+    stated = [each for each in scanner(cover(match.string, [match.span()], NAME)) if each.kind and not each.weak]
+    if len(stated) > 1 or (stated and start and stated[0].fields != start):
+        return
+    when = {"bar": match["bar"] and number(match["bar"]), "at_s": moment_s(match) or None}
+    fields = {**fields, **when, "start": stated[0].fields if stated else start}
+    yield Finding(*match.span(), kind, fields, says_more=says_more or bool(match["roughly"]))
+    yield from (Finding(each.start, each.end, kind, fields) for each in stated)
+
+
+def _key(words: str) -> Fields:
+    return next(tonal.keys(f"key: {words}")).fields
+
+
+SCANNERS = (key_changes, tempo_changes)
