@@ -12,6 +12,7 @@ from mira.composer.timeline.cast import cast
 from mira.composer.timing import recorded_s, ring_out_s
 from mira.core.backend import BackendInfo, Job
 from mira.core.checks import MAX_SECONDS
+from mira.core.checks.playing import PLAYING_KINDS
 from mira.core.controls import Controls
 from mira.core.errors import BackendUnavailable, ConfigError, GenerationFailed, InputError
 from mira.core.roles import INTRO
@@ -32,7 +33,7 @@ class Composer:
         summary="Writes a score by rule and plays it on General MIDI instruments. Needs no key, GPU or download.",
         licence="MIT, with a GPL-2 SoundFont",
         outputs=frozenset({"audio", "abc", "midi"}),
-        controls=frozenset(Controls.model_fields.keys() - {"instruments"} | {"instrument"}),
+        controls=frozenset(Controls.model_fields.keys() - {"instruments", "playing"} | {"instrument", *PLAYING_KINDS}),
         english_only=True,
         plays_score=True,
         reads_any_words=False,

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from operator import not_
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 from pydantic import Field
 
@@ -25,6 +25,7 @@ from mira.core.checks import (
     Tune,
 )
 from mira.core.checks.base import absent
+from mira.core.checks.playing import PLAYING_KINDS, PlayingCheck
 from mira.core.cue import Cue
 from mira.core.record import Record
 
@@ -47,6 +48,8 @@ class Controls(Record):
     tune: Tune | None = Field(default=None, exclude_if=absent)
     chords: Chords | None = Field(default=None, exclude_if=absent)
     instruments: tuple[Instrument, ...] = ()
+    playing: tuple[Annotated[PlayingCheck, Field(discriminator="kind")], ...] = Field(default=(), exclude_if=not_)
+    """What a player needs of the page."""
     timeline: tuple[Cue, ...] = Field(default=(), exclude_if=not_)
     """What is to happen when. It is not among `checks`, which hold for the whole piece."""
 
@@ -60,6 +63,8 @@ class Controls(Record):
                 continue
             if isinstance(check, Instrument):
                 instruments.setdefault(check.name, check)
+            elif check.kind in PLAYING_KINDS:
+                fields.setdefault("playing", []).append(check)
             elif check.kind in cls.model_fields:
                 fields.setdefault(check.kind, check)
         return cls(**fields, instruments=tuple(instruments.values()))
@@ -67,8 +72,9 @@ class Controls(Record):
     @property
     def checks(self) -> tuple[Check, ...]:
         return (
-            *(check for name, check in self if name not in ("instruments", "timeline") and check),
+            *(check for name, check in self if name not in ("instruments", "playing", "timeline") and check),
             *self.instruments,
+            *self.playing,
         )
 
     @property

@@ -24,6 +24,7 @@ from mira.core.checks.delivery import Cut, DeliveryCheck, FileFormat, Stems
 from mira.core.checks.material import Chords, Material, Tune
 from mira.core.checks.melody import Final, Leap, Range, Rhythm
 from mira.core.checks.piece import Duration, Instrument, Key, Length, Meter, Structure, Tempo
+from mira.core.checks.playing import PlayingCheck, SheetMusic
 from mira.core.checks.recording import Energy, Hit, Loop, Loudness, Lyrics, Shift, Sound
 from mira.core.checks.relative import Relative
 from mira.core.checks.timeline import TimelineCheck
@@ -82,6 +83,8 @@ Check = Annotated[
     | DeliveryCheck
     | TimelineCheck
     | Material
+    | PlayingCheck
+    | SheetMusic
     | Relative,
     Field(discriminator="kind"),
 ]

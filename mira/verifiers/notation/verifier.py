@@ -11,7 +11,7 @@ from mira.core.verdict import Verdict
 from mira.core.verifier import VerifierInfo
 from mira.score.files import read_score, score_among
 from mira.score.model import Score
-from mira.verifiers.notation import instruments, material, melody, piece, relative, structure, timeline
+from mira.verifiers.notation import instruments, material, melody, piece, playing, relative, structure, timeline
 
 _SCORE_JUDGES: Mapping[str, Callable[[Score, Any], Verdict]] = {
     "key": piece.judge_key,
@@ -24,6 +24,7 @@ _SCORE_JUDGES: Mapping[str, Callable[[Score, Any], Verdict]] = {
     **timeline.JUDGES,
     **material.JUDGES,
     **relative.JUDGES,
+    **playing.JUDGES,
 }
 _MELODY_JUDGES: Mapping[str, Callable[[melody.Melody, Any], Verdict]] = {
     "range": melody.judge_range,
