@@ -107,8 +107,9 @@ def test_a_disk_that_fills_up_mid_line_loses_nothing(child):
     first.kill()
     first.wait()
     limit = Path("run/journal.jsonl").stat().st_size + 4000
+    # Without -B the limit would leave half-written bytecode for every later process.
     full = child(
-        "-m", "mira", "resume", "run", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit,) * 2)
+        "-B", "-m", "mira", "resume", "run", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit,) * 2)
     )
     errors = full.communicate()[1]
     assert full.returncode == 1
