@@ -34,6 +34,7 @@ _AGAIN = "Export or download it again."
 class Header(NamedTuple):
     suffix: str
     """The usual ending for what the file holds, whatever it is called."""
+    rate: int
     bits: int | None
     """16 or 24, if the samples are whole numbers that fit in so many bits."""
 
@@ -76,7 +77,7 @@ def probe(path: Path) -> Header:
         decoder = stream.codec_context
         wide = decoder.name.startswith("pcm_s32")
         bits = {"u8": 16, "s16": 16, "s32": None if wide else 24}.get(decoder.format.packed.name)
-        return Header(AUDIO_CONTAINERS[_format(container)][0], bits)
+        return Header(AUDIO_CONTAINERS[_format(container)][0], decoder.sample_rate, bits)
 
 
 @contextmanager
