@@ -20,6 +20,12 @@ Message = Mapping[str, Any]
 
 ASKS = 2
 """How often a record is asked for before the model is given up on."""
+_SMALL_CONTEXT = 4096
+
+
+def _was_cut(characters: int, tokens: int) -> bool:
+    """Ollama drops what passes its context without a word. The count then ends at that size, or is far too small."""
+    return 0 <= _SMALL_CONTEXT - tokens <= 2 or (tokens >= _SMALL_CONTEXT / 4 and characters > 7 * tokens)
 
 
 def user(content: str) -> Message:
@@ -141,6 +147,11 @@ class Chat:
         started = time.monotonic()
         completion = self._completions.create(fields, self._stopping)
         reply, usage = completion.reply, completion.usage or Usage()
+        if _was_cut(len(json.dumps(fields["messages"], ensure_ascii=False)), usage.prompt_tokens or 0):
+            self._context.warn(
+                f"{self.endpoint.url} seems to read only {usage.prompt_tokens:,} tokens of a longer question. "
+                "Raise its context, as by starting Ollama with OLLAMA_CONTEXT_LENGTH=16384."
+            )
         self._context.keep(
             Answer(
                 key=key,

@@ -110,6 +110,8 @@ class Completions:
         if status == 409:  # In this protocol, a lock that timed out.
             return ServerFault(f"had a fault ({said})")
         response.raise_if_transient(reason)
+        if "--enable-auto-tool-choice" in body:
+            said = "start vLLM with --enable-auto-tool-choice and the --tool-call-parser for its model"
         return _Refused(f"the server refused the question ({said})", body=body)
 
     def _remedy(self, error: Exception) -> str:

@@ -22,8 +22,10 @@ _KEY_VARIABLES = {
     "api.openai.com": "OPENAI_API_KEY",
 }
 
+# Hidden reasoning counts against the cap, so a cap sized for the answer alone gives an empty reply.
 _REASONING_TOKENS = 8000
-"""OpenAI counts hidden reasoning against the cap, so a cap sized for the answer alone gives an empty reply."""
+_KIMI_REASONING_TOKENS = 16_000
+_KIMI_CAN_SKIP_REASONING = r"kimi-k2\.[56](?::.*)?|moonshot-.*"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -89,9 +91,12 @@ class Endpoint:
             fields.pop("grammar", None)
         if vendor == "MOONSHOT_API_KEY" or self.model.startswith("kimi"):
             fields.pop("temperature", None)  # Kimi fixes it, at 0.6 without thinking, and refuses any other.
-            return fields | {"thinking": {"type": "disabled"}}
+            fields["thinking"] = {"type": "disabled"}
+            if not re.fullmatch(_KIMI_CAN_SKIP_REASONING, self.model):
+                fields["max_tokens"] += _KIMI_REASONING_TOKENS
         if vendor == "OPENAI_API_KEY":
             fields["max_completion_tokens"] = fields.pop("max_tokens") + _REASONING_TOKENS
+        if vendor:
             return fields
         if "grammar" in fields:
             fields["structured_outputs"] = {"grammar": fields["grammar"]}  # vLLM's name for llama.cpp's field.

@@ -12,7 +12,7 @@ from mira.core.backend import BackendInfo, Job
 from mira.core.errors import BackendUnavailable
 from mira.core.settings import Settings
 
-_MIN_MS, _MAX_MS = 3_000, 300_000
+_MIN_MS, _MAX_MS = 3_000, 600_000
 _MAX_PART_MS = 120_000
 _MAX_PARTS = 30
 _MAX_LINES = 29

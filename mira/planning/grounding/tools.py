@@ -34,6 +34,7 @@ class Tools:
     ) -> None:
         self._reference, self._chat, self._prompts, self._context = reference, chat, prompts, context
         self._musicbrainz, self._wikipedia = MusicBrainz(settings), Wikipedia(settings)
+        self._has_contact = bool(settings.contact)
 
     def answer(self, call: Call) -> Finding | None:
         """None if the call found nothing. That is recalled too, so a resumed run fuses the same evidence."""
@@ -69,6 +70,10 @@ class Tools:
         return _finding(call, lines)
 
     def _look_up(self, call: LookUp) -> Finding:
+        if not self._has_contact:
+            self._context.warn(
+                "MusicBrainz and Wikipedia may refuse a caller with no contact. Set MIRA_CONTACT to an address."
+            )
         entries: list[Entry] = []
         failures = []
         sources: tuple[Callable[[LookUp], Entry | None], ...] = (self._musicbrainz.find, self._wikipedia.find)

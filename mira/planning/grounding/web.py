@@ -25,7 +25,7 @@ Shape = TypeVar("Shape", bound=BaseModel)
 
 TIMEOUT_S = 10.0
 RETRIES = RetryPolicy(
-    tries={Busy: 3, Overloaded: 3}, first_pause_s=1, longest_retry_after_s=10, gives_up_if_asked_longer=True
+    tries={Busy: 3, Overloaded: 5}, first_pause_s=1, longest_retry_after_s=10, gives_up_if_asked_longer=True
 )
 MAX_REDIRECTS = 3
 MAX_REPLY_BYTES = 4_000_000

@@ -30,6 +30,20 @@ def waits(monkeypatch):
     return asked
 
 
+@pytest.mark.parametrize(("words", "tokens", "is_cut"), [(5000, 4096, True), (5000, 2050, True), (5000, 5200, False)])
+def test_a_question_that_the_server_cut_short_is_named(words, tokens, is_cut):
+    notebook, reply = Notebook(), {"choices": [{"message": {"content": "Hi"}}], "usage": {"prompt_tokens": tokens}}
+    with ChatServer(Raw(json.dumps(reply))) as server:
+        server.chat().at(notebook.context).text("greeting", [user("word " * words)])
+    assert ("OLLAMA_CONTEXT_LENGTH" in "".join(notebook.warnings)) is is_cut
+
+
+def test_vllm_without_tool_calling_is_told_its_flags():
+    refusal = fault(400, '"auto" tool choice requires --enable-auto-tool-choice and --tool-call-parser to be set')
+    with ChatServer(refusal) as server, pytest.raises(UnusableReply, match="start vLLM with"):
+        server.chat().tool_calls("routing", HELLO, TOOLS)
+
+
 def test_a_reply_is_journalled_with_its_tokens_and_never_asked_for_again():
     notebook = Notebook()
     with ChatServer("Hi") as server:

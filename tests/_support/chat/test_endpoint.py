@@ -41,6 +41,8 @@ def test_a_vendors_key_is_for_its_own_host(model, typed, url, key):
 @pytest.mark.usefixtures("_keys")
 def test_each_server_gets_its_own_fields():
     assert endpoint("kimi-k2.6").in_dialect(FIELDS) == {"max_tokens": 100, "thinking": {"type": "disabled"}}
+    assert endpoint("kimi-k2-thinking").in_dialect(FIELDS)["max_tokens"] == 16_100
+    assert endpoint("kimi-k2.6:cloud", "http://localhost:11434").in_dialect(FIELDS)["reasoning_effort"] == "none"
     assert endpoint("o4-mini").in_dialect(FIELDS) == {"temperature": 0.2, "max_completion_tokens": 8100}
     local = endpoint("qwen3:8b", "http://localhost:11434").in_dialect(FIELDS)
     assert local == FIELDS | {

@@ -66,9 +66,9 @@ def test_a_reply_is_kept_until_it_is_old_or_damaged(services, tmp_path):
     assert get(services).word == "whole"
 
 
-@pytest.mark.parametrize("status", [429, 503])
-def test_a_busy_service_is_tried_three_times(services, status):
-    services.steps.extend([Raw("", status)] * 5 + [HELLO])
+@pytest.mark.parametrize(("status", "tries"), [(429, 3), (503, 5)])
+def test_a_busy_service_is_tried_a_few_times(services, status, tries):
+    services.steps.extend([Raw("", status)] * (2 * tries - 1) + [HELLO])
     with pytest.raises(ToolFailed, match="too busy"):
         get(services)
     assert get(services).word == "hello"
