@@ -17,6 +17,7 @@ from mira.planning.implied import implied_items
 from mira.planning.parser import read_request, unused_words
 from mira.planning.parser.lyrics import lyric_items, split_lyrics
 from mira.planning.parser.translating import in_english
+from mira.planning.players import for_players
 from mira.planning.pulse import with_pulse
 
 
@@ -27,7 +28,7 @@ def rubric_for(brief: Brief, backend: BackendInfo) -> Rubric:
         InputError: there is nothing to make, or the wishes contradict each other.
     """
     description = in_english(split_lyrics(brief.request)[0]).text
-    items = list(brief.rubric.items) if brief.rubric else _stated(brief.request, description)
+    items = list(brief.rubric.items) if brief.rubric else _stated(brief.request, description, backend)
     items += [item for item in _flagged(brief, items) if all(item.check != other.whole_check for other in items)]
     refuse_contradictions([item for item in items if item.source == "stated"])
     if brief.rubric:
@@ -68,9 +69,9 @@ def read_wishes(text: str, what: str) -> list[Item]:
     return with_fault_checks(with_energy_checks(read_request(in_english(text).text))) or [Item(text=text)]
 
 
-def _stated(request: str, description: str) -> list[Item]:
+def _stated(request: str, description: str, backend: BackendInfo) -> list[Item]:
     """`description` is the request in English, without its lyrics."""
-    return with_pulse(description, read_wishes(request, "request"))
+    return for_players(description, with_pulse(description, read_wishes(request, "request")), backend)
 
 
 def _flagged(brief: Brief, read: Sequence[Item]) -> list[Item]:

@@ -57,7 +57,7 @@ def test_the_field_cases_read_right(shared):
         ("keep the rhyme scheme at AABB", ""),
         ("jazz without a fade-out", "no fade-out"),
         ("it should not fade out", "no fade-out"),
-        ("a march with a real ending", "no abrupt end; no fade-out"),
+        ("a march, no sudden ending, no fading", "no abrupt end; no fade-out"),
     ],
 )
 def test_checks(request_, checks):

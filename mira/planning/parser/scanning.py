@@ -3,13 +3,20 @@
 from dataclasses import dataclass
 
 from mira.lexicon import instruments
-from mira.planning.parser import delivery, edits, melodic, sections, timing, tonal
+from mira.planning.parser import delivery, edits, melodic, playing, sections, timing, tonal
 from mira.planning.parser.findings import INSTRUMENT, NAME, TIME, VALUE, Finding, cover, followed, pattern, preceded
 from mira.planning.parser.normalising import chord_lists, plain
 from mira.planning.parser.times import Time, times
 
 # Order settles doubt: "thirty-second notes" is a rhythm before it can be a duration, and "A-B-A" a form before chords.
-_BEFORE_CHORDS = (*sections.SCANNERS, *melodic.SCANNERS, *tonal.NOTE_SCANNERS, *edits.SCANNERS, *delivery.SCANNERS)
+_BEFORE_CHORDS = (
+    *playing.SCANNERS,
+    *sections.SCANNERS,
+    *melodic.SCANNERS,
+    *tonal.NOTE_SCANNERS,
+    *edits.SCANNERS,
+    *delivery.SCANNERS,
+)
 _AFTER_CHORDS = (*timing.SCANNERS, *tonal.KEY_SCANNERS, timing.loops)
 
 # Words that only spell out what a check of that kind means.

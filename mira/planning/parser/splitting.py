@@ -121,7 +121,9 @@ def _grammar(scan: Scan) -> str:
     ]
     fixed += [
         match.span()
-        for match in pattern(r"\b(?:drum (?:and|&) bass|call and response|back and forth)\b").finditer(shape)
+        for match in pattern(
+            r"\b(?:drum (?:and|&) bass|call and response|back and forth|(?:game|voice) over)\b"
+        ).finditer(shape)
     ]
     fixed += [match.span(match.lastgroup or 0) for match in pattern(_WHOLE_PIECE_INTRO).finditer(shape)]
     opening = pattern(r"[\w ]{0,20}?\ban? [\w\x01\x02 -]{0,40}?(intro|outro)\b").match(shape)

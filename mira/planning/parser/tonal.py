@@ -38,7 +38,7 @@ _CHORD_WORD = (
     r"[- ]?(?:chords?|triads?|arpeggios?|third|second|sixth|seventh|ninth|\d(?:st|nd|rd|th)"
     r"|[679](?![\w/]| ?-?(?:bar|meas|sec|min)))\b"
 )
-_TRANSPOSING = r"\b(?:clarinet|trumpet|horn|sax|saxophone|cornet|whistle|harmonica|recorder)s? in "
+_TRANSPOSING = r"\b(?:whistle|harmonica|recorder)s? in "
 
 _PITCH = rf"(?:middle C(?: \(C4\))?|{_NOTE} ?\d)(?![\w#/])"
 _RANGE_LABEL = rf"(?:(?:pitch |note |melodic |vocal )?(?:range|compass|ambitus|tessitura){IS}|rang(?:e|es|ing) )"
