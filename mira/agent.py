@@ -22,6 +22,7 @@ from mira.jobs.spec import RunSpec
 from mira.jobs.verify import verify_file
 from mira.planning import PLANNERS
 from mira.planning.rubric_file import RubricLike
+from mira.planning.rubrics import reading_warnings
 from mira.run.assembly import assemble
 from mira.run.events import Parts
 from mira.run.loop import Loop
@@ -209,7 +210,10 @@ class Agent:
             out: The ABC file for that copy. By default a new one beside `file`.
         """
         read, panel = self._judges(request, rubric, lyrics, recorded=KINDS.get(Path(file).suffix.lower()) == "audio")
-        return verify_file(Path(file), read, panel, repair=repair, out=None if out is None else Path(out).expanduser())
+        report = verify_file(
+            Path(file), read, panel, repair=repair, out=None if out is None else Path(out).expanduser()
+        )
+        return report.model_copy(update={"warnings": (*reading_warnings(request or ""), *report.warnings)})
 
     def rank(
         self,
@@ -229,7 +233,7 @@ class Agent:
         files = find_files(Path(path).expanduser() for path in named)
         kinds = {KINDS.get(file.suffix.lower(), "audio") for file in files}
         read, panel = self._judges(request, rubric, lyrics, recorded="audio" in kinds)
-        warnings = tuple(panel.warnings(read.items, kinds & {"audio"}))
+        warnings = (*reading_warnings(request or ""), *panel.warnings(read.items, kinds & {"audio"}))
         prepare("load", *panel.verifiers)
         judged = []
         for number, file in enumerate(files, 1):

@@ -10,8 +10,6 @@ import typer
 
 from mira.core.formats import AudioFormat
 
-MAX_LYRICS_BYTES = 100_000
-
 Request = Annotated[str, typer.Argument(metavar="REQUEST", help="What you want to hear, in your own words.")]
 PlannerName = Annotated[str | None, typer.Option("--planner", help="What writes the rubric and prompts.")]
 ListenerNames = Annotated[
@@ -87,11 +85,11 @@ def with_run_flags(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def read_lyrics(path: Path | None) -> str | None:
+    from mira._support.lyrics import read_words
     from mira.core.errors import InputError
-    from mira.core.files import read_text
 
     if path is None:
         return None
-    if lyrics := read_text(path, max_bytes=MAX_LYRICS_BYTES).strip():
+    if lyrics := read_words(path):
         return lyrics
     raise InputError(f"{path} is empty. Put the words in it, or leave out --lyrics.")

@@ -68,7 +68,7 @@ def _is_left_to_the_recording(check: Check, kinds: Collection[str]) -> bool:
 
 def judge_checks(score: Score, checks: Iterable[Check]) -> list[Verdict]:
     """The checks share the work that they have in common. What a score cannot show, such as loudness, is unchecked."""
-    line = melody.Melody(score.melody)
+    line = melody.Melody(score)
     verdicts = []
     for check in checks:
         if check.kind in _SCORE_JUDGES:
