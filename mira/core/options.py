@@ -41,7 +41,7 @@ class DeliveryOptions(Record):
         """As typed in a flag or a cell: "30,15" or "30s; 15s"."""
         if isinstance(cuts, str | int | float):
             return [each.removesuffix("s") for each in re.split(r"[,;\s]+", str(cuts).lower()) if each not in ("", "s")]
-        return cuts
+        return () if cuts is None else cuts
 
     @field_validator("cuts")
     @classmethod
