@@ -1,6 +1,9 @@
 """Reading the files that users name."""
 
+import codecs
 import hashlib
+import io
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -26,6 +29,17 @@ AUDIO_CONTAINERS = {
 """The kinds of audio file that are read, by FFmpeg's name. Each has its suffixes, with the usual one first."""
 AUDIO_SUFFIXES = tuple(suffix for suffixes in AUDIO_CONTAINERS.values() for suffix in suffixes)
 
+LEGACY = "mira-windows-1252"
+"""As `errors` in decoding, it reads what is not UTF-8 as older ABC and MIDI files mean it."""
+
+
+def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    return error.object[error.start : error.end].decode("cp1252", errors="replace"), error.end
+
+
+codecs.register_error(LEGACY, _as_windows_1252)
+
 
 @contextmanager
 def reading(path: Path) -> Iterator[None]:
@@ -37,18 +51,20 @@ def reading(path: Path) -> Iterator[None]:
 
 
 def read_text(path: Path, *, max_bytes: int, errors: str = "strict") -> str:
-    """Read UTF-8 text, with any kind of line end.
+    """Read UTF-8 or UTF-16 text, with any kind of line end.
 
     Raises:
-        InputError: the file is missing, unreadable, too large or not UTF-8.
+        InputError: the file is missing, unreadable, too large or in another encoding.
     """
     try:
         with reading(path):
             if path.stat().st_size > max_bytes:
                 raise InputError(f"{path} is larger than the limit of {max_bytes:,} bytes.")
-            return path.read_text(encoding="utf-8-sig", errors=errors)
+            content = path.read_bytes()
+        return io.TextIOWrapper(io.BytesIO(content), json.detect_encoding(content), errors).read()
     except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path} is not UTF-8 text, from line {line}. Save it as UTF-8.") from error
 
 
 def digest(path: Path) -> str:

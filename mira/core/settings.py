@@ -6,15 +6,13 @@ from typing import Any, Self
 
 from platformdirs import user_cache_path
 from pydantic import AliasChoices, Field, SecretStr, ValidationError
-from pydantic_settings import (
-    BaseSettings,
-    PydanticBaseSettingsSource,
-    SettingsConfigDict,
-    TomlConfigSettingsSource,
-)
+from pydantic_settings import BaseSettings, InitSettingsSource, PydanticBaseSettingsSource, SettingsConfigDict
 
-from mira.core.errors import ConfigError, explain
+from mira.core.errors import ConfigError, InputError, explain
+from mira.core.files import read_text
 from mira.core.options import MAX_BUDGET
+
+_FILE = Path("mira.toml")
 
 
 def _key(*names: str) -> Any:
@@ -25,7 +23,7 @@ def _key(*names: str) -> Any:
 class Settings(BaseSettings):
     """How this machine is set up. Nothing here is written to a journal."""
 
-    model_config = SettingsConfigDict(env_prefix="MIRA_", env_ignore_empty=True, toml_file="mira.toml", frozen=True)
+    model_config = SettingsConfigDict(env_prefix="MIRA_", env_ignore_empty=True, frozen=True)
 
     backend: str = "composer"
     planner: str | None = None
@@ -126,7 +124,8 @@ class Settings(BaseSettings):
         dotenv_settings: PydanticBaseSettingsSource,
         file_secret_settings: PydanticBaseSettingsSource,
     ) -> tuple[PydanticBaseSettingsSource, ...]:
-        return init_settings, env_settings, TomlConfigSettingsSource(settings_cls)
+        stored = tomllib.loads(read_text(_FILE, max_bytes=1_000_000)) if _FILE.is_file() else {}
+        return init_settings, env_settings, InitSettingsSource(settings_cls, stored)
 
     @classmethod
     def load(cls) -> Self:
@@ -134,7 +133,9 @@ class Settings(BaseSettings):
             return cls()
         except ValidationError as error:
             raise ConfigError(f"A MIRA_ variable or mira.toml has a bad setting. {explain(error)}.") from error
-        except (tomllib.TOMLDecodeError, UnicodeDecodeError, OSError) as error:
+        except InputError as error:
+            raise ConfigError(str(error)) from error
+        except (tomllib.TOMLDecodeError, OSError) as error:
             raise ConfigError(f"mira.toml cannot be read: {error}.") from error
 
 

@@ -86,7 +86,7 @@ def _refuse_misuse(path: Path, kind: str, *, repair: bool, out: Path | None) -> 
     if out.suffix.lower() != ".abc":
         raise InputError(f"A repaired tune is saved as ABC, so {out} must end in .abc.")
     if out.exists() and out.samefile(path):
-        raise InputError("A repaired tune has no lyrics or ornaments, so it must not replace yours. Name another file.")
+        raise InputError("A repaired tune has no ornaments or layout, so it must not replace yours. Name another file.")
 
 
 def _free_name(path: Path) -> Path:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import takewhile
 from pathlib import Path
 
-from mira.core.files import read_text
+from mira.core.files import LEGACY, read_text
 from mira.score.abc import AbcError, read_file
 from mira.score.abc.book import Tune, tunes
 from mira.score.abc.reader import MAX_FILE_BYTES, read_tune
@@ -15,7 +15,7 @@ from mira.score.model import Score
 SCORE_KINDS = {
     **dict.fromkeys((".abc", ".txt"), "abc"),
     **dict.fromkeys((".musicxml", ".mxl", ".xml"), "musicxml"),
-    **dict.fromkeys((".mid", ".midi"), "midi"),
+    **dict.fromkeys((".mid", ".midi", ".kar", ".rmi"), "midi"),
 }
 """By suffix, with the most exact kind first."""
 
@@ -70,7 +70,7 @@ def read_score(path: Path, kind: str) -> Score:
 
 def read_book(path: Path) -> Iterator[Entry]:
     """Every tune of an ABC file. One that cannot be read does not stop the others."""
-    book = read_text(path, max_bytes=MAX_FILE_BYTES, errors="replace")
+    book = read_text(path, max_bytes=MAX_FILE_BYTES, errors=LEGACY)
     source = book.split("\n")
     for place, tune in enumerate(tunes(book), 1):
         number, title = _field(tune, "X") or str(place), unescape(_field(tune, "T"))

@@ -4,8 +4,9 @@ import math
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from fractions import Fraction
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -13,10 +14,12 @@ import mido
 
 from mira.core.errors import InputError
 from mira.core.pitch import Tonality
-from mira.score.key_analysis import analyse_key
-from mira.score.midi_events import DEFAULT_MICROSECONDS, PERCUSSION_CHANNEL, keystrokes, open_midi, timed
+from mira.score.midi_events import DEFAULT_MICROSECONDS, open_midi, timed
+from mira.score.midi_parts import Part, parts_of
+from mira.score.midi_words import track_name
 from mira.score.model import Bar, Metronome, Note, Score, TimeSignature, Voice
-from mira.score.signatures import with_modes
+from mira.score.signatures import inferred_key, with_opening_key
+from mira.score.syllables import sung_together
 
 MAX_BARS = 100_000
 """In all voices together."""
@@ -40,20 +43,11 @@ class _Press(NamedTuple):
     start: Fraction
     end: Fraction
     keys: tuple[int, ...]
-
-
-@dataclass
-class _Channel:
-    """One channel of one track."""
-
-    name: str
-    channel: int
-    has_lyrics: bool
-    presses: list[_Press] = field(default_factory=list)
+    syllable: str = ""
 
 
 def read_midi(path: Path) -> Score:
-    """Pitched tracks in their order and then the drums. Notes that overlap within one go to further voices.
+    """The melody, the other pitched tracks and then the drums. Notes that overlap within one go to further voices.
 
     Raises:
         InputError: the file is not MIDI, is too large, or has no notes.
@@ -61,9 +55,8 @@ def read_midi(path: Path) -> Score:
     file = open_midi(path)
     events = [(Fraction(tick, file.ticks_per_beat), each) for track in file.tracks for tick, each in timed(track)]
     events.sort(key=lambda event: event[0])
-    players = [player for track in file.tracks for player in _channels(track, file.ticks_per_beat)]
-    players.sort(key=lambda player: player.channel == PERCUSSION_CHANNEL)
-    layers = [(player, layer) for player in players for layer in _layers(player.presses, path)]
+    parts = parts_of(file)
+    layers = [(part, layer) for part in parts for layer in _part_layers(part, file.ticks_per_beat, path)]
     if not layers:
         raise InputError(f"{path} has no notes.")
     frames = []
@@ -71,42 +64,47 @@ def read_midi(path: Path) -> Score:
         frames.append(frame)
         if len(frames) * len(layers) > MAX_BARS:
             raise InputError(f"{path} has more than the limit of {MAX_BARS:,} bars in all its voices.")
-    programs = {each.channel: each.program for _, each in reversed(events) if each.type == "program_change"}
+    later = (Voice((), "program change", program) for part in parts for program in part.programs[1:])
+    backing = tuple(dict.fromkeys(later))
 
     def score(frames: Sequence[tuple[Fraction, Fraction, Bar]]) -> Score:
         voices = (
             Voice(
                 tuple(_bars(layer, frames)),
-                name=player.name,
-                program=None if player.channel == PERCUSSION_CHANNEL else programs.get(player.channel),
-                percussion=player.channel == PERCUSSION_CHANNEL,
-                has_lyrics=player.has_lyrics,
+                name=part.name,
+                program=next(iter(part.programs), None),
+                percussion=part.percussion,
+                has_lyrics=bool(part.words),
             )
-            for player, layer in layers
+            for part, layer in layers
         )
-        return Score(tuple(voices), _name(file.tracks[0]))
+        return Score(tuple(voices), track_name(file.tracks[0]), backing=backing)
 
-    written = score(frames)
-    if any(bar.key for _, _, bar in frames):
-        # Most programs write every signature as major.
-        return with_modes(written) if all(not bar.key or bar.key.mode == "major" for _, _, bar in frames) else written
-    heard = analyse_key(written)
-    return score([(start, end, replace(bar, key=heard)) for start, end, bar in frames])
+    written, opening = score(frames), frames[0][2].key
+    if opening and opening.mode == "minor":
+        return written
+    # Most programs write every signature as major, and C major where they are told none.
+    key = inferred_key(written, (opening.sharps or None) if opening else None)
+    if key and (opening is None or key.sharps != opening.sharps):  # The notes are spelled by the signature.
+        written = score(
+            [(start, end, replace(bar, key=key) if bar.key == opening else bar) for start, end, bar in frames]
+        )
+    return with_opening_key(written, key)
 
 
-def _name(track: mido.MidiTrack) -> str:
-    name: str = next((message.name for message in track if message.type == "track_name"), "")
-    return " ".join(name.encode("latin-1").decode(errors="replace").replace("\0", " ").split())
-
-
-def _channels(track: mido.MidiTrack, ticks_per_quarter: int) -> list[_Channel]:
-    name, has_lyrics = _name(track), any(message.type == "lyrics" for message in track)
-    players: dict[int, _Channel] = {}
-    for stroke in keystrokes(track):
-        start, end = Fraction(stroke.start, ticks_per_quarter), Fraction(stroke.end, ticks_per_quarter)
-        player = players.setdefault(stroke.channel, _Channel(name, stroke.channel, has_lyrics))
-        player.presses.append(_Press(start, end, (stroke.key,)))
-    return [players[channel] for channel in sorted(players)]
+def _part_layers(part: Part, per_quarter: int, path: Path) -> list[list[_Press]]:
+    """Each syllable goes to the note of the top layer that starts nearest to it."""
+    presses = [
+        _Press(Fraction(stroke.start, per_quarter), Fraction(stroke.end, per_quarter), (stroke.key,))
+        for stroke in part.strokes
+    ]
+    layers = _layers(presses, path)
+    top = layers[0]
+    borders = [(press.start + after.start) / 2 for press, after in pairwise(top)]
+    for tick, syllable in part.words:
+        place = bisect_left(borders, Fraction(tick, per_quarter))
+        top[place] = top[place]._replace(syllable=sung_together(top[place].syllable, syllable))
+    return layers
 
 
 def _on_grid(time: Fraction, grids: Sequence[int], tolerance: Fraction) -> Fraction | None:
@@ -156,7 +154,7 @@ def _written_end(start: Fraction, release: Fraction, onsets: Sequence[Fraction],
 
 
 def _frames(events: Sequence[tuple[Fraction, mido.Message]], end: Fraction) -> Iterator[tuple[Fraction, Fraction, Bar]]:
-    """Each bar's start and end, with the meter, key and tempo in force. A new meter starts a new bar."""
+    """Each bar's start and end, with the meter and key in force and its mean tempo. A new meter starts a new bar."""
     meters = {
         _snapped(time): TimeSignature(each.numerator, each.denominator)
         for time, each in events
@@ -175,7 +173,11 @@ def _frames(events: Sequence[tuple[Fraction, mido.Message]], end: Fraction) -> I
             meter, pickup = meters[following], stop
         elif pickup and stop - pickup >= end:
             stop = max(end, stop - pickup)
-        microseconds = _in_force(tempi, tempo_times, start) or DEFAULT_MICROSECONDS
+        marks = [start, *tempo_times[bisect_right(tempo_times, start) : bisect_left(tempo_times, stop)], stop]
+        microseconds = sum(
+            (_in_force(tempi, tempo_times, mark) or DEFAULT_MICROSECONDS) * (until - mark) / (stop - start)
+            for mark, until in pairwise(marks)
+        )
         tempo = Metronome(round(60e6 / microseconds / meter.beat, 2), meter.beat)
         yield start, stop, Bar((), meter, _in_force(keys, key_times, start), tempo)
         start = stop
@@ -200,7 +202,9 @@ def _bars(presses: Sequence[_Press], frames: Sequence[tuple[Fraction, Fraction, 
                 notes.append(Note((), min(press.start, stop) - now))
             else:
                 pitches = tuple(map((frame.key or Tonality()).spell, press.keys))
-                notes.append(Note(pitches, min(press.end, stop) - now, pitches if press.end > stop else ()))
+                tied = pitches if press.end > stop else ()
+                sung = (press.syllable,) if press.syllable and press.start == now else ()
+                notes.append(Note(pitches, min(press.end, stop) - now, tied, syllables=sung))
                 place += press.end <= stop
             now += notes[-1].quarters
         yield replace(frame, notes=tuple(notes))

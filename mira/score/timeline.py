@@ -74,7 +74,9 @@ def playing_seconds(score: Score) -> float | None:
 
     None if a bar has no tempo, or if a da capo or dal segno leaves the route to the player.
     """
-    if (score.jumps and not score.order) or any(bar.tempo is None for voice in score.voices for bar in voice.bars):
+    # Players differ on whether a repeat is taken again after the jump.
+    is_open = score.jumps and (not score.order or any(bar.repeats for bar in score.melody.bars))
+    if is_open or any(bar.tempo is None for voice in score.voices for bar in voice.bars):
         return None
     return max((_voice_seconds(voice, score.order) for voice in score.voices), default=0.0)
 
@@ -83,6 +85,16 @@ def played_bars(voice: Voice, order: str) -> Iterator[Bar]:
     """The bars as they are played, with repeats, endings and the parts in `order` played out."""
     parts = _parts(voice, order)
     return (parts[part][index] for part in ("", *order) if part in parts for index in played(parts[part]))
+
+
+def closing_bar(voice: Voice, order: str) -> int | None:
+    """The index of the bar that holds the last note to be played, which a da capo may put anywhere."""
+    for part in reversed(("", *order)):
+        for index in reversed(range(len(voice.bars))):
+            bar = voice.bars[index]
+            if (not order or bar.part == part) and any(note.pitches for note in bar.notes):
+                return index
+    return None
 
 
 def _parts(voice: Voice, order: str) -> dict[str, list[Bar]]:

@@ -11,6 +11,7 @@ from mira.core.controls import Controls
 from mira.core.pitch import Pitch, Tonality
 from mira.score.model import Note, Score
 from mira.score.repair import form
+from mira.score.timeline import closing_bar
 
 Keys = NDArray[np.int64]
 Costs = NDArray[np.float64]
@@ -74,7 +75,8 @@ class Line:
         price = CHANGE + np.where(distance % 12, distance, distance // 12 * _OCTAVE) + _OUT_OF_KEY * ~in_key
         costs = (np.where(distance, price, 0) * np.bincount(unknowns)[:, None]).astype(float)
         if controls.final and (closing := keys % 12 == Pitch.parse(controls.final.note).pitch_class).any():
-            costs[unknowns[-1], ~closing] = np.inf
+            played = bars[: (closing_bar(score.melody, score.order) or 0) + 1]
+            costs[unknowns[sum(bool(note.pitches) for bar in played for note in bar.notes) - 1], ~closing] = np.inf
         return cls(notes, unknowns, units, upbeats, limits, keys, own, costs)
 
 

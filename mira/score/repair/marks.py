@@ -6,6 +6,7 @@ from itertools import zip_longest
 
 from mira.score.model import Bar, Note
 from mira.score.repair.changes import aligned
+from mira.score.syllables import sung_together
 
 
 def with_new_notes(bar: Bar, notes: Sequence[Note]) -> Bar:
@@ -35,9 +36,5 @@ def _with_marks_of(note: Note, old: Note) -> Note:
         symbol=note.symbol or old.symbol,
         articulations=tuple(dict.fromkeys(note.articulations + old.articulations)),
         slur=slurs.pop() if len(slurs) == 1 else None,
-        syllables=tuple(_sung_together(*pair) for pair in zip_longest(note.syllables, old.syllables, fillvalue="")),
+        syllables=tuple(sung_together(*pair) for pair in zip_longest(note.syllables, old.syllables, fillvalue="")),
     )
-
-
-def _sung_together(first: str, second: str) -> str:
-    return first[:-1] + second if second and first.endswith("-") else f"{first} {second}".strip()

@@ -10,8 +10,9 @@ from typing import NamedTuple
 from mira.core.checks import Rhythm
 from mira.core.controls import Controls
 from mira.core.pitch import Pitch
+from mira.score.hands import other_hands
 from mira.score.model import Bar, Note, Score, TimeSignature, Voice
-from mira.score.repair.helpers import barring_of, with_melody, without_loose_ties
+from mira.score.repair.helpers import barring_of, without_loose_ties
 from mira.score.repair.marks import with_new_notes
 from mira.score.timeline import sounds
 from mira.score.upbeats import Barring
@@ -33,9 +34,13 @@ class _Step(NamedTuple):
 
 
 def fitted(score: Score, controls: Controls) -> Score:
-    """The score with bars that add up wherever a check counts them, and a melody of the allowed lengths."""
-    if controls.rhythm:
-        score = with_melody(score, _in_lengths(score.melody, controls.rhythm, controls, barring_of(score, controls)))
+    """Bars that add up wherever a check counts them, and the allowed lengths in the melody or both hands."""
+    if check := controls.rhythm:
+        voices = list(score.voices)
+        for place in (0, *other_hands(score)):
+            bars = _in_lengths(voices[place], check, controls, barring_of(score, controls), may_rest=place > 0)
+            voices[place] = replace(voices[place], bars=tuple(bars))
+            score = replace(score, voices=tuple(voices))
     barring = barring_of(score, controls)
     return replace(score, voices=tuple(_filled(voice, controls, barring) for voice in score.voices))
 
@@ -63,10 +68,10 @@ def _filled(voice: Voice, controls: Controls, barring: Barring) -> Voice:
     return voice if bars == list(voice.bars) else replace(voice, bars=tuple(without_loose_ties(bars)))
 
 
-def _in_lengths(melody: Voice, check: Rhythm, controls: Controls, barring: Barring) -> Iterator[Bar]:
-    bars, rests_allowed = melody.bars, bool(check.banned)
+def _in_lengths(voice: Voice, check: Rhythm, controls: Controls, barring: Barring, *, may_rest: bool) -> Iterator[Bar]:
+    bars, rests_allowed = voice.bars, may_rest or bool(check.banned)
     required = [_required_span(bars, index, controls, barring) for index in range(len(bars))]
-    faulty = {sound.bar - 1 for sound in sounds(melody) if not check.allows(sound.quarters)}
+    faulty = {sound.bar - 1 for sound in sounds(voice) if not check.allows(sound.quarters)}
     for index, bar in enumerate(bars):
         if required[index] not in (None, bar.quarters) or not (rests_allowed or all(n.pitches for n in bar.notes)):
             faulty.add(index)

@@ -22,7 +22,7 @@ def judge_instrument(score: Score, check: Instrument) -> Verdict:
         for place, voice in enumerate(score.voices, 1)
         if any(note.pitches for bar in voice.bars for note in bar.notes)
     }
-    voices |= {f"playback directive {place}": voice for place, voice in enumerate(score.backing, 1)}
+    voices |= {f"{voice.name or 'playback directive'} {place}": voice for place, voice in enumerate(score.backing, 1)}
     if not any(map(_is_known, voices.values())):
         return Verdict.unchecked("the score names no instruments")
     answers = {label: _plays(voice, check.name) for label, voice in voices.items()}

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from fractions import Fraction
+from itertools import takewhile
 
 from mira.core.checks import Duration, Key, Length, Meter, Tempo
 from mira.core.pitch import Pitch
@@ -22,11 +23,14 @@ def judge_key(score: Score, check: Key) -> Verdict:
     if written is None:
         return Verdict.measured(False, "no key is written")
     same_tonic = Pitch.parse(check.tonic or written.tonic).pitch_class == Pitch.parse(written.tonic).pitch_class
+    found = f"{'taken to be' if getattr(score, 'key_is_inferred', False) else 'written'} in {written}"
     if not same_tonic or written.mode != check.mode:
-        return Verdict.measured(False, f"written in {written}, not {check}")
+        return Verdict.measured(False, f"{found}, not {check}")
     if doubt := why_not_in_key(score, written):
-        return Verdict.measured(False, f"written in {written}, but {doubt}")
-    return Verdict.measured(True, f"written in {written}, and the notes agree")
+        return Verdict.measured(False, f"{found}, but {doubt}")
+    return Verdict.measured(
+        True, f"the notes are in {written}" if getattr(score, "key_is_inferred", False) else f"{found}, and the notes agree"
+    )
 
 
 def judge_meter(score: Score, check: Meter) -> Verdict:
@@ -85,9 +89,21 @@ def judge_duration(score: Score, check: Duration) -> Verdict:
         return Verdict.unchecked("the score does not open with a metronome mark")
     if seconds is None:
         return Verdict.unchecked("a da capo or dal segno leaves the length open")
+    if abs(seconds - check.seconds) > check.slack:
+        # Nobody hears where in its closing rests a piece ends.
+        seconds = min(seconds, max(check.seconds, seconds - _closing_rest_s(score)))
     evidence = f"plays for {round(seconds, 1):g} s"
     passed = abs(seconds - check.seconds) <= check.slack + _EPSILON
     return _observed(seconds, passed, evidence if passed else f"{evidence}, not {check.seconds:g}")
+
+
+def _closing_rest_s(score: Score) -> float:
+    """How much of the last bar is left when every voice has fallen silent."""
+    closes = [voice.bars[-1] for voice in score.voices if len(voice.bars) == score.bar_count]
+    if score.order or closes[0].tempo is None:
+        return 0.0
+    rests = (sum(note.quarters for note in takewhile(lambda note: not note.pitches, bar.notes[::-1])) for bar in closes)
+    return 60 * float(min(rests)) / closes[0].tempo.quarters_per_minute
 
 
 def _observed(value: float, passed: bool, evidence: str) -> Verdict:

@@ -10,6 +10,7 @@ from mira.core.verdict import Verdict
 from mira.core.wording import and_more, count
 from mira.score.model import Note, Score
 from mira.score.upbeats import Barring
+from mira.verifiers.notation.melody import Melody
 
 _REPETITION_WEIGHT = 0.7
 
@@ -49,7 +50,8 @@ def judge_structure(score: Score, check: Structure) -> Verdict:
         return Verdict.measured(False, f"{length}, where {check} has {check.bars}")
     if found.faults:
         return Verdict.measured(False, "; ".join(found.faults), credit=found.credit)
-    return Verdict.measured(True, f"{check}, note for note{' but for the upbeats' if barring.upbeats else ''}")
+    aside = " but for the upbeats" if barring.upbeats else ""
+    return Verdict.measured(True, f"{check}, note for note{aside}{Melody(score).scope}")
 
 
 def compare_units(score: Score, check: Structure) -> Comparison | None:

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from mira.core.checks import MAX_LYRICS_CHARACTERS
+from mira._support.lyrics import read_words
 from mira.core.errors import InputError
-from mira.core.files import read_text
 from mira.research.bench.mura.data import Request
 
 # The data has no lyrics. These name no genre, mood or scene, and so favour no request.
@@ -32,6 +31,6 @@ def fix_lyrics(requests: Sequence[Request], source: Path | None) -> dict[str, st
 
 
 def _words(path: Path) -> str:
-    if words := read_text(path, max_bytes=4 * MAX_LYRICS_CHARACTERS).strip():
+    if words := read_words(path):
         return words
     raise InputError(f"{path} is empty. Put the words in it.")
