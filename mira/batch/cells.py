@@ -32,6 +32,13 @@ def value_in(cell: str, column: str, folder: Path) -> Any:
         return lyrics_in(cell, folder)
     if column in ("backend", "taste"):
         return cell.lower()
+    if column == "theme":
+        if (path := _file_in(cell, column, folder)).exists():
+            return path
+        raise InputError(
+            f"The theme {cell[:80]!r} is neither a row's name nor a file beside the sheet. "
+            "Name one, or rename the column."
+        )
     kind: Any = (Brief.model_fields | Options.model_fields)[column].annotation
     if kind is int:
         return whole_number_in(cell, column)

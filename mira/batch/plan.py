@@ -19,10 +19,13 @@ from mira.core.files import digest, reading
 from mira.core.settings import Settings
 from mira.jobs.operations import check_inputs, validate
 from mira.jobs.spec import RunSpec
+from mira.planning.material import require_themes
+from mira.run.assembly import assemble
 from mira.run.events import Parts, Started
 from mira.run.inputs import input_files
 from mira.run.journal import require_vacant
 from mira.run.state import RunState
+from mira.score.files import score_among
 from mira.taste import load_taste
 from mira.verifiers import USUAL
 
@@ -38,6 +41,8 @@ class Task:
     folder: Path
     generations: int
     """The most that it may still spend."""
+    theme_from: Path | None = None
+    """The run of the row that gives its theme, which has to end first."""
     started: Started | None = None
     """The first line of its journal, if it has one."""
     complete: bool = False
@@ -77,6 +82,7 @@ def plan_batch(sheet: Path, out: Path, defaults: Mapping[str, Any], tab: str | N
     """`defaults` are the keywords of `RunSpec.of` that a row gets where its own cell is empty."""
     checker = _Checker(sheet.parent, out.absolute() / RUNS, defaults)
     table = read_sheet(sheet, tab)
+    checker.know(table.rows)
     names = Names()
     cues = []
     for row in table.rows:
@@ -99,21 +105,64 @@ class _Checker:
         self._settings = Settings.load()
         self._unready: dict[str, str] = {}
         self._rows_by_note: dict[tuple[str, str], list[int]] = defaultdict(list)
+        self._rows_by_name: dict[str, list[Row]] = defaultdict(list)
+        self._checked: dict[int, Task | MiraError] = {}
         self._digest = cache(digest)
         self._taste = cache(lambda name: load_taste(name, self._settings))
         check_inputs(self._spec({"request": ""}).brief)  # A bad flag is one error, and not one for each row.
 
+    def know(self, rows: Sequence[Row]) -> None:
+        """Learn the names by which a theme can point to these rows."""
+        for row in rows:
+            self._rows_by_name[row.values.get("name", "").casefold()].append(row)
+
     def task_for(self, row: Row) -> Task:
+        """A row is checked after those that its theme comes from, and only once."""
+        chain: dict[int, Row] = {}
+        link: Row | None = row
+        while link and link.number not in self._checked and link.number not in chain:
+            chain[link.number] = link
+            link = next(iter(self._theme_rows(link)), None)
+        for each in reversed(chain.values()):
+            try:
+                self._checked[each.number] = self._check(each)
+            except MiraError as error:
+                self._checked[each.number] = error
+        if isinstance(found := self._checked[row.number], MiraError):
+            raise found
+        return found
+
+    def _theme_rows(self, row: Row) -> list[Row]:
+        return self._rows_by_name.get(row.values["theme"].casefold(), []) if "theme" in row.values else []
+
+    def _theme_task(self, row: Row) -> Task | None:
+        """The run that makes the row's theme, if its cell names a row."""
+        if not (rows := self._theme_rows(row)):
+            return None
+        name = row.values["theme"][:80]
+        if len(rows) > 1:
+            raise InputError(f"The theme {name!r} is the name of {len(rows)} rows. Give each its own name.")
+        if (source := self._checked.get(rows[0].number)) is None:
+            raise InputError(f"The theme {name!r} leads back to this row. Give one of these rows a file or no theme.")
+        if isinstance(source, MiraError):
+            raise InputError(f"The theme comes from row {rows[0].number}, which has a problem. Mend that row first.")
+        if not (source.complete or score_among(assemble(source.parts).backend.info.outputs - {"audio"})):
+            raise InputError(f"The theme {name!r} is a row that makes no score. Give that row the composer backend.")
+        return source
+
+    def _check(self, row: Row) -> Task:
         if row.problem or "request" not in row.values:
             raise InputError(row.problem or "The request is empty. Write one, or remove the row.")
         if task := self._made_by_first_release(row.values):
             self._note(row, "were begun when mira read fewer columns are kept", "To apply the other columns")
+        elif source := self._theme_task(row):
+            task = self._task(self._spec(row.values, theme=None), source.folder)
         else:
             task = self._task(self._spec(row.values))
         if task.folder in self.tasks:
             self._note(row, "repeat an earlier one share its music", "For other music")
         elif not task.complete:
-            self._validate(task.spec)
+            self._validate(task)
         if task.started and (taste := task.started.taste):
             with suppress(InputError):  # A run has its own copy of a taste that is gone.
                 if self._taste(taste.name) != taste:
@@ -132,9 +181,10 @@ class _Checker:
     def _note(self, row: Row, finding: str, purpose: str) -> None:
         self._rows_by_note[finding, purpose].append(row.number)
 
-    def _spec(self, cells: Mapping[str, str]) -> RunSpec:
-        own = {column: value_in(cell, column, self._beside) for column, cell in cells.items() if column != "name"}
-        return RunSpec.of(self._settings, **self._defaults | own)
+    def _spec(self, cells: Mapping[str, str], **fixed: Any) -> RunSpec:
+        read = (column for column in cells if column != "name" and column not in fixed)
+        own = {column: value_in(cells[column], column, self._beside) for column in read}
+        return RunSpec.of(self._settings, **self._defaults | own | fixed)
 
     def _made_by_first_release(self, cells: Mapping[str, str]) -> Task | None:
         """The run that mira 0.1 made for this row, if the row has cells that it ignored."""
@@ -147,20 +197,23 @@ class _Checker:
                     return task
         return None
 
-    def _task(self, spec: RunSpec) -> Task:
-        folder = self._runs / self._run_name(spec)
-        return self.tasks.get(folder) or _as_found(Task(spec=spec, folder=folder, generations=spec.options.budget))
+    def _task(self, spec: RunSpec, theme_from: Path | None = None) -> Task:
+        folder = self._runs / self._run_name(spec, theme_from)
+        task = Task(spec=spec, folder=folder, generations=spec.options.budget, theme_from=theme_from)
+        return self.tasks.get(folder) or _as_found(task)
 
-    def _run_name(self, spec: RunSpec) -> str:
+    def _run_name(self, spec: RunSpec, theme_from: Path | None) -> str:
         """What is asked decides the folder, and the row's name and place do not, so that they are free to change.
 
         Fields at their defaults are left out, so that a release that adds one still finds the runs that were paid
-        for. A file counts by its content, and a taste by its name.
+        for. A file counts by its content, a taste by its name, and another row's theme by that row's run.
         """
         brief = spec.brief.model_dump(mode="json", exclude_defaults=True)
         for field, path in input_files(spec.brief).items():
             with reading(path):
                 brief[field] = self._digest(path)
+        if theme_from:
+            brief["theme"] = theme_from.name
         options = spec.options.model_dump(mode="json", exclude_defaults=True)
         listeners = [name for name in spec.parts.verifiers if name not in USUAL]
         identity = [brief, options, spec.parts.backend, spec.parts.planner, listeners]
@@ -170,16 +223,18 @@ class _Checker:
         words = slug(spec.brief.request.encode("ascii", "ignore").decode())
         return f"{words or 'cue'}-{mark}"
 
-    def _validate(self, spec: RunSpec) -> None:
+    def _validate(self, task: Task) -> None:
         """A backend that is not ready is asked once, since finding that out may take a time-out."""
-        backend = spec.parts.backend
+        backend = task.spec.parts.backend
         if backend in self._unready:
             raise ConfigError(self._unready[backend])
         try:
-            validate(spec)
+            loop = validate(task.spec)
         except (ConfigError, BackendUnavailable) as error:
             self._unready[backend] = str(error)
             raise
+        if task.theme_from:
+            require_themes(loop.backend.info)
 
 
 def _as_found(task: Task) -> Task:

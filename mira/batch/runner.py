@@ -1,6 +1,6 @@
 """Giving a batch's runs to a pool."""
 
-from collections import Counter, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass, field
@@ -8,14 +8,16 @@ from pathlib import Path
 from typing import Self
 
 from mira.batch.plan import Task
-from mira.core.errors import MiraError, StorageError, WorkerLost
+from mira.core.errors import InputError, MiraError, StorageError, WorkerLost
 from mira.core.take import total_cost
 from mira.core.wishes import Wishes
 from mira.jobs.operations import accept, finish_run
 from mira.jobs.pool import Pool
+from mira.jobs.spec import RunSpec
 from mira.run.result import Result
 from mira.run.snapshot import snapshot
 from mira.run.state import RunState
+from mira.run.themes import theme_file
 
 ATTEMPTS = 3
 """A run that has killed this many workers is taken to be the cause."""
@@ -64,12 +66,17 @@ def outcome_on_disk(task: Task) -> Outcome:
 
 
 def run_tasks(tasks: Iterable[Task], pool: Pool) -> Iterator[tuple[Task, Outcome]]:
-    """Yield each task as it ends.
+    """Yield each task as it ends. One whose theme is another's waits for that.
 
     Raises:
         MiraError: the storage or the pool failed, as it would for every row. Runs under way are finished first.
     """
-    waiting = deque(tasks)
+    tasks = list(tasks)
+    folders = {task.folder for task in tasks}
+    waiting: deque[Task] = deque()
+    followers: defaultdict[Path | None, list[Task]] = defaultdict(list)
+    for task in tasks:
+        (followers[task.theme_from] if task.theme_from in folders else waiting).append(task)
     running: dict[Future[Outcome], Task] = {}
     losses: Counter[Path] = Counter()
     fault: MiraError | None = None
@@ -89,6 +96,8 @@ def run_tasks(tasks: Iterable[Task], pool: Pool) -> Iterator[tuple[Task, Outcome
                     yield task, Outcome(status="failed", error=f"{loss} That happened {ATTEMPTS} times on this row.")
             except MiraError as error:
                 fault = fault or error
+            if not (waiting and waiting[0] is task):
+                waiting += followers.pop(task.folder, ())
     if fault:
         raise fault
 
@@ -98,12 +107,24 @@ def _start(task: Task, pool: Pool, *, accepted: bool) -> Future[Outcome]:
     refused: Future[Outcome] = Future()
     try:
         if not accepted:
-            accept(task.spec, task.folder, task.folder.name)
+            accept(_with_theme(task), task.folder, task.folder.name)
     except StorageError as error:
         refused.set_exception(error)
     except MiraError as error:
         refused.set_result(Outcome(status="failed", error=str(error)))
     return refused if refused.done() else pool.submit(finish, task.folder)
+
+
+def _with_theme(task: Task) -> RunSpec:
+    if task.theme_from is None:
+        return task.spec
+    try:
+        brief = task.spec.brief.model_copy(update={"theme": theme_file(task.theme_from)})
+    except InputError as error:
+        raise InputError(
+            "The row that gives the theme made no score. Mend that row, and run the sheet again."
+        ) from error
+    return task.spec.model_copy(update={"brief": brief})
 
 
 def finish(folder: Path) -> Outcome:

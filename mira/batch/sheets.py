@@ -13,7 +13,7 @@ CUE_SHEET = Layout(
     columns=tuple(
         name
         for name in dict.fromkeys((*FIRST_COLUMNS, "taste", *Brief.model_fields, *Options.model_fields))
-        if name not in ("rubric", "source")
+        if name not in ("rubric", "source", "heard")
     ),
     required=("request",),
     example={"name": "theme", "request": "a calm waltz", "duration": 90},

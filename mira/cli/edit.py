@@ -21,6 +21,11 @@ def edit(
     listener: options.ListenerNames = None,
     rubric: options.RubricFile = None,
     format: options.Format = "wav",
+    bits: options.Bits = None,
+    rate: options.Rate = None,
+    loudness: options.Loudness = None,
+    stems: options.Stems = False,
+    cuts: options.Cuts = None,
     out: options.RunFolder = None,
     strict: options.Strict = False,
     as_json: AsJson = False,
@@ -31,7 +36,19 @@ def edit(
 
     agent = Agent(backend, listener=listener, budget=budget)
     watch(
-        lambda on_event: agent.edit(file, request, rubric=rubric, format=format, out=out, on_event=on_event),
+        lambda on_event: agent.edit(
+            file,
+            request,
+            rubric=rubric,
+            format=format,
+            bits=bits,
+            rate=rate,
+            loudness=loudness,
+            stems=stems,
+            cuts=cuts,
+            out=out,
+            on_event=on_event,
+        ),
         folder=out,
         as_json=as_json,
         strict=strict,

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from itertools import groupby
+from itertools import accumulate, groupby
 from random import Random
 
 from mira.composer.arrange import arrange
@@ -16,19 +16,32 @@ from mira.composer.measures import Measure
 from mira.composer.outline import Outline
 from mira.composer.outlining import choose_outline
 from mira.composer.preferences import Preferences
+from mira.composer.progressions import changes_of, round_of
 from mira.core.checks import Key, Length, Meter
+from mira.core.checks.material import Chords
 from mira.core.controls import Controls
 from mira.core.errors import InputError
 from mira.core.pitch import Tonality
 from mira.score.key_analysis import analyse_key
 from mira.score.model import Bar, Metronome, Note, Score, TimeSignature, Voice
+from mira.score.upbeats import Barring
 
 _SECTION_BARS = 8
 _Part = tuple[str, int | None, int]
 
 
-def backing(score: Score, preferences: Preferences, band: Band, rng: Random, *, loops: bool = False) -> list[Voice]:
+def backing(
+    score: Score,
+    preferences: Preferences,
+    band: Band,
+    rng: Random,
+    *,
+    loops: bool = False,
+    stated: Chords | None = None,
+) -> list[Voice]:
     """A voice for each of the band's players, in the score's own bars. The first is the lead's, with chord symbols.
+
+    The chords are the `stated` ones, or else those that the score marks or implies.
 
     Raises:
         InputError: the score has no meter to play in.
@@ -36,6 +49,8 @@ def backing(score: Score, preferences: Preferences, band: Band, rng: Random, *, 
     bars = score.melody.bars
     if any(bar.meter is None for bar in bars):
         raise InputError("The score is in free time, so there is no beat to accompany. Give it a time signature.")
+    upbeats = Barring.of(bars).upbeats
+    counted = list(accumulate(int(at not in upbeats) for at in range(len(bars))))
     usual_key = analyse_key(score) or Tonality()
     pitched = [voice for voice in score.voices if not voice.percussion]
     voices: dict[_Part, Voice] = {}
@@ -43,11 +58,15 @@ def backing(score: Score, preferences: Preferences, band: Band, rng: Random, *, 
     for (meter, key), run in groupby(range(len(bars)), lambda at: (bars[at].meter, bars[at].key or usual_key)):
         numbers = list(run)
         assert meter is not None
-        gaps = [_gap_before(bars, number) for number in numbers]
+        gaps = [meter.quarters - bars[at].quarters if at in upbeats else Fraction(0) for at in numbers]
         filled = [[_filled(voice, *each, meter) for each in zip(numbers, gaps, strict=True)] for voice in pitched]
         filled = filled or [[Bar((), meter, key) for _ in numbers]]
         closes = numbers[-1] == len(bars) - 1 and not loops and not bars[-1].repeats
-        chords = harmonise(filled, meter, key, sevenths=preferences.groove.sevenths, closes=closes)
+        if stated:
+            one_round = round_of(stated, key, counted[-1])
+            chords = [changes_of(one_round[(max(1, counted[at]) - 1) % len(one_round)], key, meter) for at in numbers]
+        else:
+            chords = harmonise(filled, meter, key, sevenths=preferences.groove.sevenths, closes=closes)
         outline = outline_for(filled[0], key, meter, bars[numbers[0]].tempo, preferences, band, rng)
         measures = measures_of(filled[0], chords, stops=closes and len(bars) > 1, upbeat=bool(gaps[0]))
         seen: Counter[tuple[str, int | None]] = Counter()
@@ -112,14 +131,20 @@ def _events(bar: Bar) -> Iterator[Event]:
         place += note.quarters
 
 
-def _gap_before(bars: Sequence[Bar], number: int) -> Fraction:
-    """How much of a full bar lies before a short one that is an upbeat: the first, or one that follows a break."""
-    bar = bars[number]
-    missing = bar.meter.quarters - bar.quarters if bar.meter else Fraction(0)
-    before = bars[number - 1]
-    upbeat = len(bars) > 1 and (number == 0 or bar.opens_repeat or before.quarters == missing)
-    ends = number == len(bars) - 1 or bar.repeats
-    return missing if upbeat and missing > 0 and not ends else Fraction(0)
+def with_pickup(voices: Sequence[Voice], quarters: Fraction) -> list[Voice]:
+    """Full opening bars cut down to their last `quarters`, in which the first voice plays alone."""
+    full = voices[0].bars[0].quarters
+    lead = voices[0].bars
+    bars = [replace(lead[0], notes=_between(lead[0].notes, -quarters % full, full)), *lead[1:]]
+    return [
+        replace(
+            voice,
+            bars=tuple(_in_place_of(bars, {at: bar.notes for at, bar in enumerate(voice.bars)}, silent_pickup=True)),
+        )
+        if place
+        else replace(voice, bars=tuple(bars))
+        for place, voice in enumerate(voices)
+    ]
 
 
 def _filled(voice: Voice, number: int, gap: Fraction, meter: TimeSignature) -> Bar:

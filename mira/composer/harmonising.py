@@ -1,9 +1,10 @@
 """Chords for music that is given: from its chord symbols, or else from its notes."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cache
+from itertools import pairwise
 
 from mira.composer.beat_groups import accent, middle
 from mira.composer.harmony import Change, Chord
@@ -29,12 +30,12 @@ _ACCOMPANIMENT = 1.5
 class NamedChord(Chord):
     """A chord that keeps the name and spelling of its symbol."""
 
-    named: ChordSymbol = ChordSymbol(Pitch("C"))
+    named: ChordSymbol = field(kw_only=True)
 
-    def root(self, key: Tonality) -> Pitch:  # noqa: ARG002
+    def root(self, key: Tonality) -> Pitch:
         return self.named.root
 
-    def symbol(self, key: Tonality) -> str:  # noqa: ARG002
+    def symbol(self, key: Tonality) -> str:
         return str(self.named)
 
 
@@ -65,7 +66,7 @@ def harmonise(
     slots = [
         (number, start, _weights(bars, start, end, meter))
         for number, bars in enumerate(zip(*voices, strict=True))
-        for start, end in zip(edges, edges[1:], strict=False)
+        for start, end in pairwise(edges)
     ]
     path = _cheapest(slots, _candidates(key, sevenths=sevenths), key, closes=closes)
     changes: list[list[Change]] = [[] for _ in voices[0]]

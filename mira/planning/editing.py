@@ -11,11 +11,14 @@ from mira.core.pitch import Pitch
 from mira.core.planner import Brief, Plan
 from mira.core.rubric import MAX_REQUEST_CHARACTERS, Item, Rubric
 from mira.core.take import Draft
+from mira.planning.arranging import arranging_items, states_chords, without_arranging
 from mira.planning.craft import craft_items
+from mira.planning.faults import FAULTS
 from mira.planning.fitting import plan_for
-from mira.planning.notes import overruled_by
+from mira.planning.notes.overruling import overruled_by
 from mira.planning.parser.findings import pattern
 from mira.planning.parser.numbers import NUMBER
+from mira.planning.parser.translating import in_english
 from mira.planning.parser.wishes import has_content
 from mira.planning.prompts import first_prompt
 from mira.planning.pulse import with_pulse
@@ -56,29 +59,10 @@ _UNREAD = (
 _NOTE = r"(?-i:[A-G][#b]?)"
 _FROM_KEY_TO_KEY = rf"(?:transpose{_IT} )?from ({_NOTE})( major| minor|m|) (?:(up|down) )?to ({_NOTE})\2{_CLOSES}"
 
-_REMOVE = (
-    r"(?:remove|trim|cut(?: out| off)?|strip|delete|close|fix|get rid of|take out|no|without)(?: the| any| all| an?)*"
-)
-_SILENCE = r"(?:silences?|dead air)"
-_START, _END = r"(?:start|beginning|front)", r"(?:end|back)"
-_ENDING = (
-    r"(?:(?:give it|add|make|with|it needs) )?(?:an? )?(?:real|proper|natural|clean|definite) (?:ending|end|finish)"
-)
-_FAULTS = {
-    rf"{_ENDING}|(?:give it|add) an ending|(?:make it )?end(?: it)? (?:properly|cleanly)": ("abrupt end", "fade-out"),
-    rf"{_REMOVE} (?:abrupt|sudden) (?:ending|end|stop)|fix the ending": ("abrupt end",),
-    rf"(?:{_REMOVE}|don't|do not) fad(?:e|ing)(?:[- ]?outs?)?(?: at the end)?": ("fade-out",),
-    rf"{_REMOVE} (?:gaps?|drop-?outs?|{_SILENCE} in the middle)": ("dropouts",),
-    rf"{_REMOVE} (?:(?:leading and trailing )?{_SILENCE}|{_SILENCE} (?:at|from) (?:both ends|the {_START} and (?:the )?"
-    rf"{_END}))(?! (?:at|from))": ("silent start", "silent tail"),
-    rf"{_REMOVE} (?:leading {_SILENCE}|{_SILENCE} (?:at|from) the {_START})": ("silent start",),
-    rf"{_REMOVE} (?:trailing {_SILENCE}|{_SILENCE} (?:at|from) the {_END})": ("silent tail",),
-}
-
 
 def plan_edit(brief: Brief, source: Source, backend: BackendInfo) -> Plan:
-    stated = brief.rubric.items if brief.rubric else _read(brief.request, source, "request")
-    items = [_against(source, item) for item in stated]
+    stated = brief.rubric.items if brief.rubric else read_edit(brief.request, source, "request")
+    items = [against(source, item) for item in stated]
     refuse_contradictions([item for item in items if item.source == "stated"])
     craft = [] if brief.rubric or source.is_score else craft_items(items)
     return _plan(Rubric.checked(items=[*items, *craft]), brief, backend).warning(*ignored_checks(brief))
@@ -86,7 +70,7 @@ def plan_edit(brief: Brief, source: Source, backend: BackendInfo) -> Plan:
 
 def amend_edit(brief: Brief, plan: Plan, note: str, source: Source, backend: BackendInfo) -> Plan:
     """`source` is the take that the note speaks of."""
-    new = [_against(source, item) for item in _read(note, source, "note")]
+    new = [against(source, item) for item in read_edit(note, source, "note")]
     refuse_contradictions(new)
     amendment = overruled_by(plan.rubric, new, note, note)
     return _plan(amendment.rubric, brief, backend).warning(*amendment.warnings)
@@ -101,11 +85,12 @@ def _plan(rubric: Rubric, brief: Brief, backend: BackendInfo) -> Plan:
     return plan.model_copy(update={"out_of_reach": (), "warnings": ()})
 
 
-def _read(text: str, source: Source, what: str) -> list[Item]:
+def read_edit(text: str, source: Source, what: str) -> list[Item]:
     if len(text) > MAX_REQUEST_CHARACTERS:
         return read_wishes(text, what)  # It words the refusal.
-    rest, faults = text.replace("’", "'"), list[str]()
-    for words, named in _FAULTS.items():
+    rest, faults = in_english(text).text.replace("’", "'"), list[str]()
+    rest, arranges = without_arranging(rest) if source.score else (rest, False)
+    for words, named in FAULTS.items():
         rest, found = _take_out(words, rest)
         faults += named if found else ()
     rest = pattern(_OPENS + _FROM_KEY_TO_KEY).sub(_as_shift, rest)
@@ -117,8 +102,10 @@ def _read(text: str, source: Source, what: str) -> list[Item]:
         rest, kept = _take_out(_SAME_TEMPO, rest)
         moved += _items([source.now.tempo] if kept else [])
     rest, unread = _take_out(_UNREAD, rest)
-    items = read_wishes(rest, what) if has_content(rest) or not (moved or faults or unread) else []
+    items = read_wishes(rest, what) if has_content(rest) or not (moved or faults or unread or arranges) else []
     items += [Item(text=words) for words in unread]
+    if source.score and (arranges or states_chords(items)):
+        items += arranging_items(in_english(text).text, items, source.score)
     # In "slower, 80 BPM" the number says how much.
     given = {item.whole_check.kind for item in items if item.whole_check}
     items += [item for item in moved if item.check and item.check.kind not in given]
@@ -141,7 +128,7 @@ def _as_shift(keys: re.Match[str]) -> str:
     return f" up {up} semitones" if rises else f" down {12 - up} semitones"
 
 
-def _against(source: Source, item: Item) -> Item:
+def against(source: Source, item: Item) -> Item:
     """A generator is allowed some slack, but a file that is only near the asked value has yet to be edited."""
     check: Check
     match item.whole_check:

@@ -7,6 +7,7 @@ from typing import Self
 from mira.core.checks import Duration, Key, Length, Loudness, Tempo
 from mira.core.controls import Controls
 from mira.score.files import SCORE_KINDS, read_score
+from mira.score.model import Score
 from mira.score.timeline import playing_seconds
 
 
@@ -16,6 +17,7 @@ class Source:
     now: Controls
     """The checks that describe it."""
     pitch_profile: tuple[int, ...] = ()
+    score: Score | None = None
 
     @classmethod
     def measure(cls, path: Path) -> Self:
@@ -32,7 +34,7 @@ class Source:
             duration=Duration.checked(seconds=seconds) if seconds else None,
             length=Length.checked(bars=score.bar_count),
         )
-        return cls(is_score=True, now=now)
+        return cls(is_score=True, now=now, score=score)
 
     @classmethod
     def _of_recording(cls, path: Path) -> Self:

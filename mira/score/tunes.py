@@ -1,6 +1,6 @@
 """A score's melody as one line, and as the check that asks for it."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
@@ -10,6 +10,9 @@ from mira.core.errors import InputError
 from mira.score import abc
 from mira.score.model import Bar, Score, Voice
 from mira.score.timeline import Sound, played_bars, sounds
+
+_OPENING_BARS = 4
+_OPENING_NOTES = 12
 
 
 def tune_of(score: Score, *, name: str = "", whole: bool = False, except_bars: Collection[int] = ()) -> Tune:
@@ -30,6 +33,12 @@ def tune_of(score: Score, *, name: str = "", whole: bool = False, except_bars: C
 def score_of(tune: Tune) -> Score:
     """Raises `InputError` if the check's ABC, which a user may have edited, cannot be read."""
     return abc.read(tune.abc)
+
+
+def opening_notes(bar_numbers: Sequence[int]) -> int:
+    """How many notes make a theme known, given the bar of each: those of its first four bars, and at least twelve."""
+    first_bars = sum(number - max(bar_numbers[0], 1) < _OPENING_BARS for number in bar_numbers)
+    return min(len(bar_numbers), max(first_bars, _OPENING_NOTES))
 
 
 def melody_of(score: Score) -> Voice | None:

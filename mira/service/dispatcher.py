@@ -133,7 +133,8 @@ class Dispatcher:
         budget = body.budget or self.config.default_budget
         self._allow(backend, budget)
         fields = dict(body)
-        fields.update(backend=backend, budget=budget, reference=self.references.find(body.reference))
+        fields.update(backend=backend, budget=budget)
+        fields.update(reference=self.references.find(body.reference), theme=self.references.find(body.theme))
         return RunSpec.of(Settings.load(), **fields)
 
     def _allow(self, backend: str | None, budget: int) -> None:

@@ -28,6 +28,8 @@ class NewRubric(_Body):
     """The words to sing."""
     reference: str | None = Field(default=None, pattern="^[0-9a-f]{64}$")
     """A recording to be like: the `id` that `PUT /v1/references` gave."""
+    theme: str | None = Field(default=None, pattern="^[0-9a-f]{64}$")
+    """A score whose tune the piece is built on: the `id` that `PUT /v1/references` gave."""
     tools: StrictBool = True
     """Add what the request implies to what it states."""
     paper: StrictBool = False
@@ -66,7 +68,7 @@ class Reference(_Body):
     """An uploaded recording."""
 
     id: str
-    """What to send as a run's `reference`. It is the SHA-256 of the file."""
+    """What to send as a run's `reference` or `theme`. It is the SHA-256 of the file."""
 
 
 class Continuation(_Body):

@@ -10,6 +10,11 @@ def opening(request: str) -> list[dict[str, str]]:
     return [{"role": "system", "content": _SYSTEM}, {"role": "user", "content": request}]
 
 
+def on_theme(request: str, theme: str) -> str:
+    """The request, with the ABC of a tune that the piece has to contain."""
+    return f"{request}\nOpen with this theme. Keep each of its steps, in the key and meter that are asked for:\n{theme}"
+
+
 def revision(request: str, tune: str, feedback: Sequence[str]) -> list[dict[str, str]]:
     """The messages that ask for an edit of `tune`. Without feedback, the request itself has changed or is met."""
     if feedback:

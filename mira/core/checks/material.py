@@ -1,11 +1,12 @@
-"""Checks on material that a piece is given: a tune, and a chord progression."""
+"""Checks on material that a piece is given: a tune, a chord progression, words, and players to arrange for."""
 
+import re
 from operator import not_
 from typing import Annotated, Literal
 
 from pydantic import Field, field_validator
 
-from mira.core.checks.base import MAX_BARS, BaseCheck
+from mira.core.checks.base import MAX_BARS, MAX_LYRICS_CHARACTERS, BaseCheck
 from mira.core.chords import ChordSymbol, in_numerals
 from mira.core.pitch import Tonality
 
@@ -60,20 +61,64 @@ class Chords(BaseCheck):
         return " | ".join(" ".join(bar) for bar in bars)
 
     @property
-    def barred(self) -> bool:
-        return "|" in self.progression
+    def names(self) -> list[str]:
+        return self.progression.replace("|", " ").split()
 
     @property
     def needs_key(self) -> bool:
-        return any(in_numerals(name) for name in self.progression.split() if name != "|")
+        return any(map(in_numerals, self.names))
 
-    def bars(self, key: Tonality) -> tuple[tuple[ChordSymbol, ...], ...]:
-        """Each bar's chords in `key`. Without bar lines, each chord has a bar."""
-        bars = self.progression.split("|") if self.barred else self.progression.split()
-        return tuple(tuple(filter(None, (ChordSymbol.parse(name, key) for name in bar.split()))) for bar in bars)
+    @property
+    def mode(self) -> Literal["major", "minor"] | None:
+        """What a tonic chord in numerals says of the mode."""
+        tonics = (name for name in self.names if re.match(r"[Ii](?![IiVv])[^/]*$", name))
+        return next(("major" if name[0] == "I" else "minor" for name in tonics), None)
+
+    def layouts(self, key: Tonality) -> list[tuple[tuple[ChordSymbol, ...], ...]]:
+        """The ways to lay one round over bars in `key`, the usual one first. Three bars may stretch to four."""
+        minor = (key.scale[2] - key.scale[0]) % 12 == 3
+        if self.mode and minor != (self.mode == "minor"):
+            key = Tonality(key.tonic, self.mode)
+        groups = self.progression.split("|") if "|" in self.progression else self.names
+        bars = tuple(tuple(filter(None, (ChordSymbol.parse(name, key) for name in each.split()))) for each in groups)
+        rounds = [(*bars, bars[-1][-1:]), bars] if len(bars) % 4 == 3 else [bars]
+        if "|" in self.progression:
+            return rounds
+        halved = [tuple(sum(each[at : at + 2], ()) for at in range(0, len(each), 2)) for each in rounds]
+        doubled = [tuple(bar for bar in each for _ in range(2)) for each in rounds]
+        return [*rounds, *halved, *doubled]
 
     def __str__(self) -> str:
         return f"chords {self.progression}"
 
 
-Material = Tune | Chords
+class Underlay(BaseCheck):
+    """Words written under the melody, a syllable to a note, with stressed syllables on the stronger beats."""
+
+    item_type = "vocal"
+    read_from = "score"
+
+    kind: Literal["underlay"] = "underlay"
+    text: str = Field(min_length=1, max_length=MAX_LYRICS_CHARACTERS)
+
+    def __str__(self) -> str:
+        return "the words set under the tune"
+
+
+class Arrangement(BaseCheck):
+    """A part for each of the players, who between them put chords under the tune."""
+
+    item_type = "instrumentation"
+    read_from = "score"
+
+    kind: Literal["arrangement"] = "arrangement"
+    players: tuple[str, ...] = Field(min_length=1, max_length=32)
+    """An instrument that has two parts is named twice."""
+    style: str = Field(default="", max_length=2000, exclude_if=not_)
+    """The words that the arranger goes by. They are not checked."""
+
+    def __str__(self) -> str:
+        return f"harmonised for {', '.join(self.players)}"
+
+
+Material = Tune | Chords | Underlay | Arrangement

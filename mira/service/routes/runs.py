@@ -66,6 +66,7 @@ def routes(dispatcher: Dispatcher) -> APIRouter:
 
 def _rubric(body: NewRubric, references: References) -> Rubric:
     wishes: dict[str, Any] = body.model_dump(exclude={"tools", "paper"}) | {
-        "reference": references.find(body.reference)
+        "reference": references.find(body.reference),
+        "theme": references.find(body.theme),
     }
     return Agent(tools=body.tools, paper=body.paper).rubric(**wishes)

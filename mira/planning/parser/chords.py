@@ -1,0 +1,56 @@
+"""The scanner for chord progressions, in letters or in roman numerals."""
+
+import re
+from collections.abc import Iterator
+
+from mira.core.chords import ChordSymbol, in_numerals
+from mira.core.pitch import Tonality
+from mira.planning.parser.findings import Finding, followed, pattern, preceded
+
+_QUALITY = r"(?:maj|Maj|min|dim|aug|sus|add|[mM°ºøΔ+]|o(?=7|\b)|[#b]?\d{1,2}|\([#b\w]{1,5}\)){0,4}"
+_NUMERAL = r"[b#]?(?:[IV]{1,3}|[iv]{1,3})"
+_LETTER = r"[A-G][#b]?"
+_CHORD = (
+    rf"(?-i:{_LETTER}(?: (?:major|minor)\b|{_QUALITY})(?:/{_LETTER})?|{_NUMERAL}{_QUALITY}(?:/{_NUMERAL})?)(?![\w#'/])"
+)
+_GAP = r" ?\|+ ?|(?P<gap> ?(?:->|[-—>→]) ?|, ?| )"
+_LABEL = r"(?:(?:chord )?(?:progression|sequence|changes|loop|vamp|turnaround|cadence)|chords)"
+_PROGRESSION = (
+    rf"(?P<label>\b(?:(?:the|an?) )?{_LABEL}(?: ?[:=] ?| (?:of|is|are|go(?:es)?) | ))?(?<![\w#/])(?:\|:? ?)?"
+    rf"(?P<chords>{_CHORD}(?:(?:{_GAP}){_CHORD})(?:(?: ?\|+ ?|(?(gap)(?P=gap)| )|,? (?:and|then) ){_CHORD}){{0,126}})"
+    rf"(?: ?:?\|+)?(?P<noun> (?!loop){_LABEL}\b)?"
+)
+_NOT_CHORDS = r"\b(?:notes|pitches|keys?|tun(?:ed|ing)|strings|form|structure|melody(?: goes)?|scale)(?: of| to|:)? "
+
+
+def progressions(shape: str) -> Iterator[Finding]:
+    """One progression is a check. Several belong to sections that a check cannot name, so they stay wishes."""
+    found = [(match, text) for match in pattern(_PROGRESSION).finditer(shape) if (text := _progression(match))]
+    for match, text in found:
+        if len({each for _, each in found}) == 1:
+            yield Finding(*match.span(), "chords", {"progression": text})
+        else:
+            yield Finding(*match.span())
+
+
+def _progression(match: re.Match[str]) -> str | None:
+    bars = [
+        [name.replace(" major", "").replace(" minor", "m") for name in pattern(rf"(?<!\w){_CHORD}").findall(bar)]
+        for bar in match["chords"].split("|")
+    ]
+    names = [name for bar in bars for name in bar]
+    if len(set(names)) < 2 or not all(ChordSymbol.parse(name, Tonality()) for name in names):
+        return None
+    numerals = [in_numerals(name) for name in names]
+    if any(numerals) != all(numerals):
+        return None
+    labelled = match["label"] or match["noun"] or len(bars) > 1 or preceded(match, r"\bover (?:an? |the )?")
+    if not labelled and (preceded(match, _NOT_CHORDS) or followed(match, r" (?:form|tuning|section)")):
+        return None
+    # Bare letters may be notes or sections, "C4 E4" are pitches, and "C major, A minor" are keys.
+    coloured = any(re.search(r"[^A-G#b0-6]", name) for name in names) and " m" not in match["chords"]
+    plain_to_see = (coloured or all(numerals)) and (len(names) > 2 or match["gap"].strip() not in ("", ","))
+    return " | ".join(" ".join(bar) for bar in bars if bar) if labelled or plain_to_see else None
+
+
+SCANNERS = (progressions,)
