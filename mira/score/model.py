@@ -144,6 +144,8 @@ class Score:
     """A da capo or dal segno is marked."""
     backing: tuple[Voice, ...] = ()
     """Voices without bars, for instruments that playback directives bring in beside the written voices' own."""
+    key_is_inferred: bool = False
+    """The file has no signature, a default one or one without a mode, so the notes have settled the key."""
 
     @property
     def melody(self) -> Voice:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from mira.core.files import read_text
+from mira.core.files import LEGACY, read_text
 from mira.score.abc.body import read_music
 from mira.score.abc.book import MUSIC, Line, Tune, tunes
 from mira.score.abc.errors import AbcError, Unreadable
@@ -30,13 +30,13 @@ def read(text: str) -> Score:
 
 
 def read_file(path: Path) -> Score:
-    """The first tune in a file. Bytes that are not UTF-8, common in old titles, become replacement characters.
+    """The first tune in a file. Bytes that are not UTF-8, common in old titles, are read as Windows-1252.
 
     Raises:
         InputError: the file cannot be opened or, as an `AbcError`, its tune cannot be read.
     """
     try:
-        return read(read_text(path, max_bytes=MAX_FILE_BYTES, errors="replace"))
+        return read(read_text(path, max_bytes=MAX_FILE_BYTES, errors=LEGACY))
     except AbcError as error:
         raise AbcError(error.problem, error.line, error.column, str(path)) from None
 
