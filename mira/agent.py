@@ -187,9 +187,12 @@ class Agent:
         instrumental: bool = False,
         lyrics: str | None = None,
         reference: str | PathLike[str] | None = None,
+        theme: str | PathLike[str] | None = None,
     ) -> Rubric:
         """How a request is understood. This generates nothing."""
-        spec = self._spec(request, duration=duration, instrumental=instrumental, lyrics=lyrics, reference=reference)
+        spec = self._spec(
+            request, duration=duration, instrumental=instrumental, lyrics=lyrics, reference=reference, theme=theme
+        )
         operations.check_inputs(spec.brief)
         return self._read(spec.brief, "audio")
 

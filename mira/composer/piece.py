@@ -4,16 +4,18 @@ from collections.abc import Iterator
 from dataclasses import replace
 from random import Random
 
-from mira.composer.arrange import arrange
 from mira.composer.band import Band, assign_instruments, with_more_players
 from mira.composer.form import plan
+from mira.composer.given import arrange_with_words, with_what_follows
 from mira.composer.measures import lay_out
 from mira.composer.melody import write_phrases
 from mira.composer.outlining import choose_outline
 from mira.composer.preferences import Preferences
+from mira.composer.progressions import over_chords
 from mira.composer.timeline.cast import cast
 from mira.composer.timeline.changes import keeps_its_keys
 from mira.composer.timeline.passes import follow, stretches
+from mira.composer.variation import vary
 from mira.core.controls import Controls
 from mira.core.errors import GenerationFailed
 from mira.core.pitch import Tonality
@@ -31,6 +33,9 @@ def compose(prompt: str, controls: Controls, seed: int) -> Score:
     """
     preferences, controls = cast(Preferences.read(prompt), controls)
     rng = Random(f"{seed} {prompt}".encode(errors="replace"))
+    if controls.tune:
+        return follow(vary(prompt, preferences, controls, rng), controls)
+    controls = with_what_follows(preferences, controls)
     for band, simplicity in _attempts(preferences, controls):
         if score := _attempt(preferences, controls, band, rng, simplicity):
             return score
@@ -53,13 +58,13 @@ def _attempts(preferences: Preferences, controls: Controls) -> Iterator[tuple[Ba
 
 def _attempt(preferences: Preferences, controls: Controls, band: Band, rng: Random, simplicity: float) -> Score | None:
     outline = choose_outline(preferences, controls, band, rng, simplicity=simplicity)
-    sections = plan(outline, stretches(outline, controls))
+    outline, sections = over_chords(outline, plan(outline, stretches(outline, controls)), controls)
     if not (written := write_phrases(outline, sections, rng)):
         return None
-    voices = arrange(outline, lay_out(outline, sections, written), band, rng)
+    voices = arrange_with_words(outline, lay_out(outline, sections, written), band, rng, controls)
     title = preferences.name.capitalize() + (f" in {_in_words(outline.key)}" if band.players else " for percussion")
     score = follow(Score(voices, title), controls)
-    return score if keeps_its_keys(score, controls) else None
+    return score if controls.chords or keeps_its_keys(score, controls) else None
 
 
 def _in_words(key: Tonality) -> str:

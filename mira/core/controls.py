@@ -25,6 +25,7 @@ from mira.core.checks import (
     Tune,
 )
 from mira.core.checks.base import absent
+from mira.core.checks.material import Underlay
 from mira.core.checks.playing import PLAYING_KINDS, PlayingCheck
 from mira.core.cue import Cue
 from mira.core.record import Record
@@ -47,6 +48,7 @@ class Controls(Record):
     loop: Loop | None = None
     tune: Tune | None = Field(default=None, exclude_if=absent)
     chords: Chords | None = Field(default=None, exclude_if=absent)
+    underlay: Underlay | None = Field(default=None, exclude_if=absent)
     instruments: tuple[Instrument, ...] = ()
     playing: tuple[Annotated[PlayingCheck, Field(discriminator="kind")], ...] = Field(default=(), exclude_if=not_)
     """What a player needs of the page."""

@@ -16,6 +16,7 @@ from mira.core.planner import Brief
 from mira.core.settings import Settings
 from mira.jobs.slots import limit_concurrency
 from mira.jobs.spec import RunSpec
+from mira.planning.material import read_theme
 from mira.planning.rubrics import rubric_for
 from mira.run.assembly import assemble, steered
 from mira.run.delivery.form import Form, reformatting
@@ -42,6 +43,8 @@ class MakeLoop(Protocol):
 
 def check_inputs(brief: Brief) -> None:
     """Refuse a file that will not do under the user's name for it, before a run makes its copy."""
+    if brief.theme:
+        read_theme(brief.theme)
     if brief.source:
         check_source(brief.source)
     if brief.reference is None:

@@ -13,6 +13,7 @@ from mira.core.settings import Settings
 from mira.planning.rubric_file import load_rubric
 from mira.run.assembly import choose_parts
 from mira.run.events import Parts
+from mira.run.themes import theme_file
 
 
 class RunSpec(Record):
@@ -51,6 +52,8 @@ class RunSpec(Record):
             for name in ("reference", "theme", "source")
             if brief.get(name) is not None
         }
+        if brief.get("theme"):
+            brief["theme"] = theme_file(brief["theme"])
         if brief.get("source"):
             if not options.preset.edits:
                 raise InputError("A file cannot be edited with edits turned off. Leave out --paper and --no-edits.")

@@ -1,6 +1,7 @@
 """The `notation` verifier, and the pure functions behind it."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -56,7 +57,10 @@ class NotationVerifier:
     def judge(self, files: Mapping[str, Path], items: Sequence[Item]) -> Mapping[str, Verdict]:
         checks = {item.id: item.check for item in items if item.check}
         kind = score_among(files) or "abc"
-        return dict(zip(checks, judge_checks(read_score(files[kind], kind), checks.values()), strict=True))
+        score = read_score(files[kind], kind)
+        if "audio" in files:  # Words under the tune are not singing.
+            score = replace(score, voices=tuple(replace(voice, has_lyrics=False) for voice in score.voices))
+        return dict(zip(checks, judge_checks(score, checks.values()), strict=True))
 
 
 def _is_left_to_the_recording(check: Check, kinds: Collection[str]) -> bool:
