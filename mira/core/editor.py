@@ -10,6 +10,12 @@ from mira.core.operation import Operation
 from mira.core.rubric import Rubric
 from mira.core.take import Take
 
+# How far editing can take a recording. Planners know these too, so that they can say what a note will cost.
+MAX_SPEED_CHANGE = 1.14
+"""A tempo 12% below the asked one needs this much."""
+MAX_SEMITONES = 3
+MAX_LENGTHENING = 3
+
 
 @dataclass(frozen=True)
 class Edited:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import islice
+from typing import Literal
 
 from mira.core.operation import IMPORT
 from mira.core.planner import Plan
@@ -23,6 +24,15 @@ class Stage:
     more: bool = False
     """Whether it opens with added budget."""
     spent_before: int = 0
+    piece: Literal["keep", "replace", "restore"] | None = None
+    """What the user wants of `start`: only edits of it, other music, or itself as it is. None lets all takes compete."""
+    first_take: int = 1
+    """The number of the first take that was made for that wish."""
+
+    @property
+    def keeps(self) -> bool:
+        """Whether it grows no layer."""
+        return self.piece in ("keep", "restore")
 
     @property
     def limit(self) -> int:
@@ -59,6 +69,19 @@ class Tree:
 
     def edits_of(self, take: Take) -> list[Take]:
         return [self.takes[name] for name in self._edits.get(take.id, ())]
+
+    def current_edits_of(self, take: Take) -> list[Take]:
+        """While a piece is kept, the edits that were made for earlier notes no longer count."""
+        stage = self.stages[-1]
+        return [edit for edit in self.edits_of(take) if not stage.keeps or edit.number >= stage.first_take]
+
+    def edited_for_notes(self, take: Take) -> Take:
+        """A score is edited as it stands. A recording loses by every edit, so it is edited afresh from its raw take."""
+        return self.takes[take.parent] if take.parent and not (take.is_raw or "abc" in take.files) else take
+
+    def is_under_present_plan(self, take: Take) -> bool:
+        """Whether its prompt and controls were written after the last note."""
+        return all(stage.first_layer <= take.layer for stage in self.stages if stage.noted)
 
     def origin(self, take: Take) -> Take:
         """The take of a layer that this one is, or was edited from."""

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping
 
 from mira.core.backend import BackendInfo
 from mira.core.checks import Check, Duration, Hit, Instrument, Key, Loop, Loudness, Shift, Sound, Tempo
+from mira.core.editor import MAX_LENGTHENING, MAX_SEMITONES
 from mira.core.rubric import Item
 from mira.core.take import Take
 from mira.core.tree import Tree
 from mira.core.verdict import Verdict
-from mira.edits.refit.goal import MAX_LENGTHENING, MAX_SEMITONES
 
 _OUT_OF_SCOPE = {
     "audio": "editing changes a recording's length, tempo, pitch, loudness, ending, loop and hit, and cuts out faults",

@@ -4,10 +4,13 @@ import sys
 from collections.abc import Iterable, Sequence
 
 from mira.core.backend import BackendInfo
-from mira.core.checks import Check, Instrument, Lyrics
+from mira.core.checks import Check, DeliveryCheck, Instrument, Lyrics, Tune
+from mira.core.checks.relative import Relative
 from mira.core.errors import InputError
 from mira.core.rubric import Item, Rubric
 from mira.lexicon import instruments
+from mira.planning.parser.lyrics import split_lyrics
+from mira.planning.parser.translating import in_english
 from mira.planning.shortening import NEGATION, shortened
 from mira.planning.timed import phrase_for, without_repeats
 
@@ -18,7 +21,10 @@ def fits(prompt: str, backend: BackendInfo) -> bool:
 
 def first_prompt(request: str, rubric: Rubric, backend: BackendInfo, extra: Sequence[str]) -> str:
     """The request word for word where the backend can take it, then as much of `extra` as fits."""
-    if backend.prompt_style == "sentences" and fits(request, backend):
+    request = split_lyrics(request)[0]
+    if backend.english_only:
+        request = in_english(request).text
+    if request.strip() and backend.prompt_style == "sentences" and fits(request, backend):
         return extend(request, extra, backend)
     return from_items(rubric, backend, extra=extra)
 
@@ -52,8 +58,8 @@ def from_items(rubric: Rubric, backend: BackendInfo, *, lead: Sequence[str] = ()
 
 
 def travels_as_control(item: Item, backend: BackendInfo) -> bool:
-    """Whether the backend learns of an item without the prompt."""
-    if isinstance(item.check, Lyrics):
+    """Whether the backend learns of an item without the prompt, or could make nothing of its words."""
+    if isinstance(item.check, Lyrics | DeliveryCheck | Relative | Tune):
         return True
     if backend.controls_in_prompt or item.span:
         return False

@@ -1,4 +1,4 @@
-"""Notes that speak relative to the rubric: "a bit faster", "twice as long", "louder", "make it minor"."""
+"""Notes that speak relative to the take: "a bit faster", "twice as long", "louder", "make it minor"."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -10,16 +10,20 @@ from mira.core.rubric import Item
 from mira.planning.parser.findings import pattern
 from mira.planning.parser.numbers import NUMBER, number
 
-_CLAUSE_END = r"([,;!\n]|\.(?!\d)|\b(?:and|but)\b)"
+LITTLE = r"(?:just )?(?:a (?:little |tiny |wee )?bit|a (?:little|touch|tad|notch|hair|shade)|slightly|somewhat)"
+MUCH = r"much|a lot|way|far"
+SECONDS = r"(?:\d|\b)(?:s|sec(?:ond)?s?|min(?:ute)?s?)\b(?<!'s)|\d:\d\d"
+CLAUSE_END = r"([,;!?\n]|\.(?!\d)|\b(?:and|but)\b)"
 _LEAD_IN = (
     r"(?:(?:please|now|just|can you|could you|make|play|take|go|be|try|it|it's|this|that|is|should|needs to"
+    r"|then|also|maybe|only|still|can|could|let's|i want|i'd like|that's|feels|sounds|everything|the whole thing"
     r"|(?:switch|change)(?: it)? to|the (?:tempo|piece|track|tune|song)) )*"
 )
 _COMPARED = (
-    rf"(?:(?P<little>a (?:little |tiny )?bit|a (?:little|touch|tad)|slightly)|(?P<much>much|a lot|way|far)|even"
+    rf"(?:(?P<little>{LITTLE})|(?P<much>{MUCH})|even"
     rf"|(?P<count>{NUMBER})[ -]?"
     r"(?P<unit>%|percent|bpm|s|sec(?:ond)?s?|min(?:ute)?s?|bars?|measures?|db|lu)(?![a-z]))? ?"
-    r"(?P<word>[a-z ]+?)(?: (?P<little_after>a (?:little|bit|touch)))?"
+    rf"(?P<word>[a-z ]+?)(?: (?:(?P<little_after>{LITTLE})|(?P<much_after>a lot)))?"
 )
 _AMOUNT_LAST = rf"\A([a-z ]+?) (?:by )?({NUMBER}[ -]?(?:%|[a-z]+))\Z"
 _MULTIPLIED = (
@@ -27,13 +31,19 @@ _MULTIPLIED = (
     r"(?P<word>fast|slow|long|speed|tempo|length|duration)"
 )
 _NEW_MODE = rf"(?:in )?(?:an? (?=\w+ (?:key|mode)))?(?P<mode>{'|'.join(get_args(Mode))})(?: key| mode)?"
+_IT = r"(?: (?:it|this|things|everything|the whole thing))?"
+_TURN, _PACE, _VOLUME = r"(?:turn|bring|push)", r"(?:the )?(?:tempo|pace|speed)", r"(?:the )?(?:volume|level)"
 _DIRECTIONS = {
-    r"faster|quicker|speed (?:it )?up|too slow": ("tempo", 1),
-    r"slower|slow (?:it )?down|too (?:fast|quick)": ("tempo", -1),
+    rf"(?:faster|quicker)(?: {_PACE})?|speed{_IT} up|too slow|drags|(?:pick up|raise|increase|up) {_PACE}"
+    rf"|(?:{_TURN} )?{_PACE} up": ("tempo", 1),
+    rf"slower(?: {_PACE})?|slow{_IT} down|slow it|too (?:fast|quick)|(?:too )?rushed|not so fast"
+    rf"|(?:lower|reduce|decrease|drop|ease off) {_PACE}|(?:{_TURN} )?{_PACE} down": ("tempo", -1),
     r"longer|(?:lengthen|extend)(?: it)?|too short": ("length", 1),
     r"shorter|shorten(?: it)?|too long": ("length", -1),
-    r"louder|turn it up|too (?:quiet|soft)": ("loudness", 1),
-    r"quieter|softer|turn it down|too loud": ("loudness", -1),
+    rf"louder|turn{_IT} up|too (?:quiet|soft)|(?:raise|increase|turn up) {_VOLUME}"
+    rf"|(?:{_TURN} )?{_VOLUME} up": ("loudness", 1),
+    rf"quieter|softer|turn{_IT} down|too loud|not so loud|(?:lower|reduce|turn down) {_VOLUME}"
+    rf"|(?:{_TURN} )?{_VOLUME} down": ("loudness", -1),
 }
 # For "a bit", for the bare word and for "much". The least is twice a check's own slack, so the old take cannot pass.
 TEMPO_RATIOS = (1.1, 1.2, 1.4)
@@ -45,10 +55,12 @@ _STEPS_LU = (2.0, 3.0, 6.0)
 
 def relative_changes(note: str, now: Controls, tempo_ratios: Sequence[float] = TEMPO_RATIOS) -> tuple[list[Item], str]:
     """The checks that a note moves, and the rest of its words. "Louder drums" is not about the whole piece."""
-    pieces = pattern(_CLAUSE_END).split(note)
+    pieces = pattern(CLAUSE_END).split(note)
     items = []
     for place, piece in enumerate(pieces):
-        clause = pattern(rf"\A{_LEAD_IN}|(?: (?:please|overall|instead))+\Z").sub("", " ".join(piece.lower().split()))
+        clause = pattern(rf"\A{_LEAD_IN}|(?: (?:please|overall|instead|now|again|still))+\Z").sub(
+            "", " ".join(piece.lower().split())
+        )
         if checks := _changed(pattern(_AMOUNT_LAST).sub(r"\2 \1", clause), now, tempo_ratios):
             items += [Item(text=str(check), type=check.item_type, check=check) for check in checks]
             pieces[place] = ""
@@ -70,7 +82,7 @@ def _changed(clause: str, now: Controls, tempo_ratios: Sequence[float]) -> list[
 
 
 def _stepped(match: re.Match[str], subject: str, sign: int, now: Controls, ratios: Sequence[float]) -> list[Check]:
-    size = 0 if match["little"] or match["little_after"] else 2 if match["much"] else 1
+    size = 0 if match["little"] or match["little_after"] else 2 if match["much"] or match["much_after"] else 1
     unit = match["unit"]
     if subject == "loudness":
         step = number(match["count"]) if unit in ("db", "lu") else _STEPS_LU[size]

@@ -11,6 +11,7 @@ from mira.core.rubric import Item
 from mira.core.take import Approach, Draft, Memory
 from mira.core.verdict import belief, is_weak
 from mira.planning.emphasis import emphatic_phrases
+from mira.planning.notes.keeping import carried_over
 from mira.planning.prompts import extend, fits, from_items
 
 MAX_GROWTH = 400
@@ -66,7 +67,7 @@ def _prompt(revision: Revision, memory: Memory, phrases: dict[str, str], backend
     rubric, parent = revision.plan.rubric, revision.parent
     new = list(phrases.values())
     kept = [phrase for name, phrase in memory.phrases.items() if name not in phrases]
-    implied = [item for item in rubric.items if item.source == "implied"]
+    implied = [item for item in carried_over(rubric).items if item.source == "implied"]
 
     if revision.approach == "simplify":
         secured = [item.text for item in implied if item.id in memory.locked or item.id in memory.preserve]

@@ -1,8 +1,15 @@
 """What `resume` adds to a run."""
 
+from typing import Literal
+
 from mira.core.errors import InputError
 from mira.core.options import MAX_BUDGET
+from mira.core.planner import Plan
+from mira.core.rubric import MAX_REQUEST_CHARACTERS
 from mira.core.take import Draft, Take, total_cost
+from mira.planning.notes.going_back import going_back
+from mira.planning.notes.keeping import carried_over
+from mira.planning.parser.translating import in_english
 from mira.run.events import Extended
 from mira.run.loop import Loop
 from mira.run.open_run import Run
@@ -24,19 +31,52 @@ def extension(run: Run, loop: Loop, *, more: int, note: str | None, start: str |
     if note is None and start is None:
         return Extended(more=more) if more or _stopped_short(state) else None
 
-    tree = state.tree
-    if state.budget + more <= tree.spent - total_cost(state.unstarted()):
-        raise InputError(f"The budget of {state.budget} is spent. Add to it with --more.")
-    ranking = Ranking(tree, state.started.options.preset)
+    ranking = Ranking(state.tree, state.started.options.preset)
     parent = ranking.best() if start is None else _chosen(state, ranking, start)
-    if note is None:
-        return Extended(more=more, start=start)
+    extended = _from_take(state, more, start) if note is None else _noted(run, loop, more, note, parent)
+    is_free = extended.restores or (extended.plan is not None and extended.plan.piece == "keep")
+    if not is_free and state.budget + more <= state.tree.spent - total_cost(state.unstarted()):
+        reasons = extended.plan.warnings if extended.plan else ()
+        raise InputError(" ".join([f"The budget of {state.budget} is spent. Add to it with --more.", *reasons]))
+    return extended
 
-    plan = tree.plan
-    if parent:
+
+def _from_take(state: RunState, more: int, start: str | None) -> Extended:
+    """New takes cannot be held to the checks that tied an edit to its take."""
+    plan = state.tree.plan
+    if (rubric := carried_over(plan.rubric)) == plan.rubric:
+        return Extended(more=more, start=start)
+    return Extended(more=more, start=start, plan=_afresh(plan).model_copy(update={"rubric": rubric}))
+
+
+def _noted(run: Run, loop: Loop, more: int, note: str, parent: Take | None) -> Extended:
+    state = run.state
+    tree, plan, words, undoes = state.tree, state.tree.plan, note, False
+    if back := going_back(in_english(note).text) if len(note) <= MAX_REQUEST_CHARACTERS else None:
+        parent, plan = _earlier(state, back.to)
+        words, undoes = back.rest, back.to == "last"
+        if not words:
+            return Extended(more=more, start=parent.id, note=note, plan=_afresh(plan), undoes=undoes, restores=True)
+    elif parent and tree.is_under_present_plan(parent):
         plan = plan.model_copy(update={"draft": Draft(prompt=parent.prompt, controls=parent.controls)})
-    plan = loop.amend(run, plan, note, parent)
-    return Extended(more=more, start=parent.id if parent else None, note=note, plan=plan)
+    plan = loop.amend(run, _afresh(plan), words, parent)
+    if parent is None:
+        plan = plan.model_copy(update={"piece": None})
+    return Extended(more=more, start=parent.id if parent else None, note=note, plan=plan, undoes=undoes)
+
+
+def _afresh(plan: Plan) -> Plan:
+    """Without what an earlier note wanted of its take, and what was said of that."""
+    return plan.model_copy(update={"piece": None, "warnings": ()})
+
+
+def _earlier(state: RunState, which: Literal["first", "last"]) -> tuple[Take, Plan]:
+    if not state.versions:
+        raise InputError("There is no earlier note to take back. To go on from another take, use --from.")
+    name, plan = state.versions[0 if which == "first" else -1]
+    if name is None or not state.tree.takes[name].files:
+        raise InputError("The run no longer has a take from before that note. To go on from another, use --from.")
+    return state.tree.takes[name], plan
 
 
 def _stopped_short(state: RunState) -> bool:

@@ -45,10 +45,25 @@ class Mending:
 
     def free_edits(self, takes: Iterable[Take], *, last_resort: bool = False) -> list[Take]:
         """The next free edit of each take that has one left to try."""
-        unsettled = (take for take in takes if self._proposals.get(take.id, True))
-        sources = (take for take in unsettled if take.is_raw and self._ranking.stands(take))
+        unsettled = (take for take in self._sources(takes) if self._proposals.get(take.id, True))
+        sources = (take for take in unsettled if self._kept or (take.is_raw and self._ranking.stands(take)))
         chosen = ((take, self._untried(take, most=0, last_resort=last_resort)) for take in sources)
         return self._takes([(take, proposal) for take, proposal in chosen if proposal])
+
+    @property
+    def _kept(self) -> bool:
+        return self._tree.stages[-1].keeps
+
+    def _sources(self, takes: Iterable[Take]) -> Iterable[Take]:
+        """While a piece is kept, only it is edited, and the paid edits that it has had since."""
+        stage = self._tree.stages[-1]
+        if not (stage.keeps and stage.start):
+            return takes
+        if stage.piece == "restore":
+            return ()
+        paid = (take for take in takes if take.cost and take.number >= stage.first_take and self._ranking.stands(take))
+        kept = self._tree.edited_for_notes(self._tree.takes[stage.start])
+        return [kept, *paid] if self._ranking.judged(kept) else ()
 
     @property
     def has_paid_proposals(self) -> bool:
@@ -62,7 +77,7 @@ class Mending:
         return self._takes([(source, proposal)] if proposal else [])
 
     def _untried(self, source: Take, *, most: int, last_resort: bool) -> Proposal | None:
-        tried = self._tree.edits_of(source)
+        tried = self._tree.current_edits_of(source)
         if sum(bool(edit.cost) == bool(most) for edit in tried) >= self._most:
             return None
         if source.id not in self._proposals:

@@ -56,7 +56,7 @@ class Search:
 
     def next_layer(self, revise: Revise) -> list[Take]:
         """The takes to generate next, within the stage's budget. None are left when the search is over."""
-        if self._tree.is_imported:
+        if self._tree.is_imported or self._stage.keeps:
             return []
         moves = self._tree_moves() if self._options.strategy == "tree" else self._sampling_moves()
         unwritten = [move for move in moves if move.draft is None]
@@ -76,7 +76,7 @@ class Search:
             return []
         # A stage that the user has directed begins with the take that was asked for.
         may_edit = self._options.strategy == "tree" and (self._step or not (self._stage.noted or self._stage.start))
-        branch = self._branch() if may_edit or self._tree.is_imported else []
+        branch = self._branch() if may_edit or self._tree.is_imported or self._stage.keeps else []
         # Where no take is any use yet, the latest may only be too short.
         best = self.ranking.best(branch) or next(filter(self.ranking.stands, reversed(branch)), None)
         return self._mending.paid_edit(best, self._left) if best else []
@@ -96,7 +96,7 @@ class Search:
         branch = self._branch()
         best = self.ranking.best(branch)
         if self._step == 0 and (self._stage.noted or not branch):
-            return [Move(best, self._tree.plan.draft)]
+            return [Move(best, self._tree.plan.draft, reseed=self._stage.piece == "replace")]
         size = min(self._sizes[self._step], self._left)
         if best is None:
             again = self._tree.plan.draft.model_copy(update={"action": "try again, as no usable take has come out"})
@@ -119,7 +119,7 @@ class Search:
             for number in range(self._stage.first_layer, len(self._tree.layers))
             for take in self._tree.layer(number)
         ]
-        return [self._tree.takes[self._stage.start], *own]
+        return own if own and self._stage.piece == "replace" else [self._tree.takes[self._stage.start], *own]
 
     def _revision(self, parent: Take, place: int, size: int) -> Move:
         # A new wording on a new seed has two chances to do better. Only a wide layer can spare a take that keeps its
@@ -147,7 +147,7 @@ class Search:
 
     def _under_present_plan(self, take: Take) -> Take:
         """The prompt and controls of a take from before a note may ask for what the note has overruled."""
-        if all(stage.first_layer <= take.layer for stage in self._tree.stages if stage.noted):
+        if self._tree.is_under_present_plan(take):
             return take
         draft = self._tree.plan.draft
         return take.model_copy(update={"prompt": draft.prompt, "controls": draft.controls, "phrases": {}})
@@ -178,6 +178,7 @@ class Search:
         earlier = self._tree.takes.values()
         fresh_seed, first_number = self._tree.fresh_seed(self._options.seed), self._tree.next_number
         afresh = self._edits_never_helped()
+        replaces = self._stage.piece == "replace" and self._step == 0
         takes: list[Take] = []
         for move, draft in layer:
             seed = move.parent.seed if move.parent else self._options.seed
@@ -195,7 +196,7 @@ class Search:
                     layer=len(self._tree.layers),
                     seed=seed,
                     approach=move.approach,
-                    afresh=afresh and move.reseed,
+                    afresh=(afresh and move.reseed) or replaces,
                     memory=move.memory,
                 )
             )

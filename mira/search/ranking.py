@@ -95,7 +95,7 @@ class Ranking:
         self._usable: dict[str, bool] = {}
 
     def best(self, takes: Iterable[Take] | None = None) -> Take | None:
-        """The best of some takes and of their edits. By default, of the whole tree."""
+        """The best of some takes and of their edits. By default, of all that the user's last note leaves in the running."""
         return max(self._contenders(takes), key=self.key, default=None)
 
     def parents(self, takes: Iterable[Take]) -> list[Take]:
@@ -113,21 +113,25 @@ class Ranking:
     def mended(self, take: Take) -> Take | None:
         """The best of the edits that improve on a take, or else the take itself. None if that is no use."""
         itself = take if self.usable(take) else None
-        if not (edits := self._tree.edits_of(take)):
+        if not (edits := self._tree.current_edits_of(take)):
             return itself
         return max(filter(None, map(self.mended, filter(self.stands, edits))), key=self.key, default=itself)
 
     def stands(self, take: Take) -> bool:
         """Whether a take is judged and, if it is an edit, improves on its source and harms nothing that it met."""
-        if not (self._judged(take) and take.is_edit and take.parent):
-            return self._judged(take)
+        if not (self.judged(take) and take.is_edit and take.parent):
+            return self.judged(take)
         source = self._tree.takes[take.parent]
         if not (self.usable(source) and self.usable(take)):
             return self.usable(take)
+        if take.operation.noted:
+            return any(
+                _is_mended(source.verdicts.get(name), take.verdicts.get(name)) for name in take.operation.targets
+            )
         return _improves(source.verdicts, take.verdicts, take.operation.targets)
 
     def usable(self, take: Take) -> bool:
-        if take.id not in self._usable and self._judged(take):
+        if take.id not in self._usable and self.judged(take):
             fatal = self._preset.guards_wishes and fatal_verdict(take.verdicts)
             self._usable[take.id] = self._tree.is_imported or not fatal
         return self._usable.get(take.id, False)
@@ -141,12 +145,22 @@ class Ranking:
             )
         return self._keys[take.id]
 
-    def _judged(self, take: Take) -> bool:
+    def judged(self, take: Take) -> bool:
         return take.error is None and len(take.verdicts) >= len(self._tree.plan.rubric.items)
 
     def _contenders(self, takes: Iterable[Take] | None) -> list[Take]:
-        takes = (take for take in self._tree.takes.values() if not take.is_edit) if takes is None else takes
-        return list(filter(None, map(self.mended, takes)))
+        found = filter(None, map(self.mended, self._in_the_running() if takes is None else takes))
+        return list({take.id: take for take in found}.values())
+
+    def _in_the_running(self) -> list[Take]:
+        tree, stage = self._tree, self._tree.stages[-1]
+        if stage.keeps and stage.start and self.usable(start := tree.takes[stage.start]):
+            return [start, *filter(self.stands, tree.current_edits_of(tree.edited_for_notes(start)))]
+        # An edit that the user has gone on from stands for itself, whatever a later rubric makes of its source.
+        chosen = {stage.start for stage in tree.stages}
+        takes = [take for take in tree.takes.values() if not take.is_edit or take.id in chosen]
+        new = [take for take in takes if take.number >= stage.first_take and self.mended(take)]
+        return new if new and stage.piece == "replace" else takes
 
 
 def harmed(before: Verdicts, after: Verdicts) -> list[str]:
@@ -161,6 +175,10 @@ def _improves(before: Verdicts, after: Verdicts, targets: Iterable[str]) -> bool
     if gained := sum(bool(after[name].passed) - bool(before[name].passed) for name in after):
         return gained > 0
     return any(_is_nearer(before[name], after[name]) for name in targets if name in after)
+
+
+def _is_mended(before: Verdict | None, after: Verdict | None) -> bool:
+    return before is not None and after is not None and before.passed is False and after.passed is not False
 
 
 def _is_nearer(before: Verdict, after: Verdict) -> bool:

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from mira._support.chat.client import Message
-from mira.backends.abc_llm.conversation import opening, revision
+from mira.backends.abc_llm.conversation import on_theme, opening, revision
 from mira.backends.abc_llm.grammar import grammar_for
 from mira.backends.abc_llm.in_process import InProcess
 from mira.backends.abc_llm.models import Model, Served
@@ -38,10 +38,11 @@ class AbcLlm:
             summary="A chat model writes the score, on a server or in this process, with a grammar and a repair.",
             licence="the model's own, with a GPL-2 SoundFont",
             outputs=frozenset({"audio", "abc", "midi"}),
-            controls=frozenset(Controls.model_fields.keys() - {"instruments", "timeline"} | {"instrument"}),
+            controls=frozenset(Controls.model_fields.keys() - {"instruments", "timeline", "underlay"} | {"instrument"}),
             controls_in_prompt=True,
             width=1 if self._in_process else settings.abc_llm_width,
             max_seconds=MAX_SECONDS,
+            plays_score=True,
             repairable=settings.abc_llm_repair,
             caveat="The model writes a score, which is played on General MIDI instruments. It cannot sing.",
         )
@@ -103,7 +104,7 @@ class AbcLlm:
 
 def _messages(job: Job) -> Sequence[Message]:
     if (parent := job.parent_files.get("abc")) is None:
-        return opening(job.prompt)
+        return opening(on_theme(job.prompt, job.controls.tune.abc) if job.controls.tune else job.prompt)
     tune = _COMMENT_LINE.sub("", read_text(parent, max_bytes=MAX_FILE_BYTES, errors="replace"))
     return revision(job.prompt, tune, job.feedback)
 

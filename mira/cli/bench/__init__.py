@@ -2,7 +2,7 @@
 
 import typer
 
-from mira.cli.bench import agreement, constraints, edits, hearing, mura, search, serial, speed, taste
+from mira.cli.bench import agreement, constraints, edits, hearing, mura, notes, search, serial, speed, taste
 
 app = typer.Typer(no_args_is_help=True, help="Benchmarks.")
 for command in (
@@ -11,6 +11,7 @@ for command in (
     hearing.hearing,
     search.search,
     edits.edits,
+    notes.notes,
     constraints.constraints,
     serial.serial,
     taste.taste,

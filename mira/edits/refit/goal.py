@@ -2,13 +2,9 @@
 
 from typing import Literal
 
+from mira.core.editor import MAX_SPEED_CHANGE
 from mira.core.record import Record
 from mira.core.span import Span
-
-MAX_SPEED_CHANGE = 1.14
-"""A tempo 12% below the asked one needs this much."""
-MAX_SEMITONES = 3
-MAX_LENGTHENING = 3
 
 
 class Speeds(Record):

@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from mira.core.checks import Duration, Hit, Instrument, Key, Loop, Loudness, Shift, Sound, Tempo
+from mira.core.editor import MAX_LENGTHENING, MAX_SEMITONES, MAX_SPEED_CHANGE
 from mira.core.operation import IMPORT
 from mira.core.pitch import Tonality
 from mira.core.rubric import Item, Rubric
 from mira.core.take import Take
 from mira.core.verdict import Verdict
-from mira.edits.refit.goal import MAX_LENGTHENING, MAX_SEMITONES, MAX_SPEED_CHANGE, Goal, Speeds
+from mira.edits.refit.goal import Goal, Speeds
 
 NO_VOCALS = Instrument(name="vocals", present=False)
 LOUDNESS_PRECISION_LU = 0.2

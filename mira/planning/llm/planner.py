@@ -19,6 +19,7 @@ from mira.core.rubric import Item, Rubric
 from mira.core.settings import Settings
 from mira.core.take import Draft
 from mira.planning.fitting import plan_for
+from mira.planning.given_rubric import following_rubric
 from mira.planning.grounding import ground
 from mira.planning.llm.lyrics import lacks_lyrics, with_lyrics, write_lyrics
 from mira.planning.llm.revising import rewrite
@@ -59,6 +60,8 @@ class LlmPlanner:
         return bound
 
     def plan(self, brief: Brief, backend: BackendInfo) -> Plan:
+        left_out = ignored_checks(brief)
+        brief, followed = following_rubric(brief)
         read, unused = with_reference(rubric_for(brief, backend), brief)
         # Whatever the backend is known to refuse is refused before a call is paid for.
         plan_for(read, Draft(prompt=""), brief.lyrics, _before_lyrics(backend), brief.preset)
@@ -68,7 +71,7 @@ class LlmPlanner:
         addendum = grounding.addendum
         if brief.rubric:
             _check_connection(chat)
-            written = Written(read, tuple(ignored_checks(brief)))
+            written = Written(read, (*left_out, *followed))
         else:
             written = write_rubric(brief, read, addendum, grounding.names, chat, self._prompts())
 
@@ -86,9 +89,11 @@ class LlmPlanner:
 
     def amend(self, brief: Brief, plan: Plan, note: str, backend: BackendInfo) -> Plan:
         """The rules read the note. Lyrics stay as they are, or are written if the note is the first to want singing."""
-        wanted = RulesPlanner().amend(brief, plan, note, _before_lyrics(backend)).rubric
         known = plan.lyrics or brief.lyrics
-        lyrics = known or self._lyrics(f"{brief.request}\n{note}", wanted, backend)
+        new = RulesPlanner().amend(brief.model_copy(update={"lyrics": known}), plan, note, _before_lyrics(backend))
+        if new.piece == "keep":
+            return new
+        lyrics = known or self._lyrics(f"{brief.request}\n{note}", new.rubric, backend)
         new = RulesPlanner().amend(brief.model_copy(update={"lyrics": lyrics}), plan, note, backend)
         return new.model_copy(update={"rubric": with_lyrics(new.rubric, lyrics)}) if lyrics and not known else new
 

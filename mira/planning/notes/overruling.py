@@ -1,32 +1,25 @@
-"""What a later note adds to a rubric, and which earlier items it overrules."""
+"""Which earlier items a note overrules."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
 from mira.core.checks import Check, Instrument, Key
-from mira.core.controls import Controls
 from mira.core.errors import InputError
-from mira.core.rubric import MAX_REQUEST_CHARACTERS, Item, Rubric
+from mira.core.rubric import Item, Rubric
 from mira.lexicon import instruments, styles
 from mira.planning.contradictions import contradictions
 from mira.planning.craft import craft_items
-from mira.planning.implied import implied_items
 from mira.planning.parser import read_request
 from mira.planning.parser.findings import pattern
 from mira.planning.parser.negation import NEGATION
-from mira.planning.parser.wishes import has_content, wish_type
+from mira.planning.parser.wishes import wish_type
 from mira.planning.pulse import with_pulse
-from mira.planning.relative_changes import relative_changes
-from mira.planning.rubrics import read_wishes, refuse_contradictions
 from mira.planning.timed import overruled_in_time
 
 # The meter is the most of a piece's character, and the bar count the least.
 _DROP_ORDER = {"meter": 1, "tempo": 2, "duration": 3, "structure": 4, "length": 5}
-_NAME = r"(?:the |an? )?([\w-]+(?: [\w-]+)??)"
-_SWAP = rf"\b(?:replace|swap|switch|change) {_NAME} (?:with|for|to|by) "
-_BARE_INSTEAD = r" instead\b(?! of)"
+BARE_INSTEAD = r" instead\b(?! of)"
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,44 +28,40 @@ class Amendment:
     warnings: tuple[str, ...]
 
 
-def amended(rubric: Rubric, note: str, *, tools: bool) -> Amendment:
-    """`rubric` with a note's wishes, and without the earlier items that they overrule."""
-    new, words = _note_items(note, rubric, tools=tools)
-    return overruled_by(rubric, new, note, words)
+def overruled_by(
+    rubric: Rubric,
+    new: list[Item],
+    note: str,
+    words: str,
+    *,
+    used: Sequence[Item] = (),
+    fixed: Sequence[Check] = (),
+    outdated: Sequence[Item] = (),
+) -> Amendment:
+    """`rubric` with the items that were read from a note. `words` are the note's, less its relative changes.
 
-
-def overruled_by(rubric: Rubric, new: list[Item], note: str, words: str) -> Amendment:
-    """`rubric` with the items that were read from a note. `words` are the note's, less its relative changes."""
+    Args:
+        used: Further items whose ids no new one may have.
+        fixed: What holds in the take and is to stay, so that an item which clashes with it and the note has to go.
+        outdated: Items that go in any case.
+    """
     refused = _Refused.of(new, dropped=_replaced_instruments(note, new, rubric))
-    gone = [item for item in rubric.items if refused.covers(item) or _is_retracted(item, new)]
+    gone = [item for item in rubric.items if item in outdated or refused.covers(item) or _is_retracted(item, new)]
     new += [rest for item in gone if (rest := refused.rest_of(item))]
     gone += [item for item in overruled_in_time(rubric.items, new) if item not in gone]
-    gone += _clashing([item for item in rubric.items if item not in gone], new)
+    gone += _clashing([item for item in rubric.items if item not in gone], new, fixed)
 
     kept = [item for item in rubric.items if item not in gone]
     said = {(item.check or item.text, item.span) for item in kept if item.source == "stated"}
     new = [item for item in new if (item.check or item.text, item.span) not in said]
     kept, new = _with_pulse(words, kept, new)
     # Numbered beside all the earlier items, so that no id is used twice in a run.
-    numbered = Rubric.checked(items=[*rubric.items, *new]).items[len(rubric.items) :]
+    earlier = list(dict.fromkeys([*rubric.items, *used]))
+    numbered = Rubric.checked(items=[*earlier, *new]).items[len(earlier) :]
     told = ", ".join(
         f'"{item.text}"' for item in gone if item.source == "stated" or (item.source == "implied" and item.check)
     )
     return Amendment(Rubric.checked(items=[*kept, *numbered]), (f"The note overrules {told}.",) if told else ())
-
-
-def _note_items(note: str, rubric: Rubric, *, tools: bool) -> tuple[list[Item], str]:
-    """A note's items, and its words without the relative changes, since "speed up" there asks for no accelerando."""
-    now = Controls.of(rubric.checks())
-    moved, rest = relative_changes(note, now) if len(note) <= MAX_REQUEST_CHARACTERS else ([], note)
-    rest = pattern(_BARE_INSTEAD).sub("", pattern(_SWAP).sub(_as_ban, rest))
-    items = read_wishes(rest, "note") if has_content(rest) or not moved else []
-    # In "slower, 80 BPM" the number says how much.
-    exact = {item.whole_check.kind for item in items if item.whole_check}
-    items += [item for item in moved if item.check and item.check.kind not in exact]
-    refuse_contradictions(items)
-    # "Make it a waltz" is a wish in its own right, so what it implies overrules earlier items too.
-    return items + (implied_items(rest, items) if tools else []), rest
 
 
 def _with_pulse(note: str, kept: list[Item], new: list[Item]) -> tuple[list[Item], list[Item]]:
@@ -87,13 +76,9 @@ def _with_pulse(note: str, kept: list[Item], new: list[Item]) -> tuple[list[Item
     return [item for item in kept if item not in changed], [*new, *renewed]
 
 
-def _as_ban(swap: re.Match[str]) -> str:
-    return f"no {swap[1]}, with " if instruments.find(swap[1]) else swap[0]
-
-
 def _replaced_instruments(note: str, new: Sequence[Item], rubric: Rubric) -> list[str]:
     """What "violin instead" leaves unsaid: the first instrument in the same role, or else the first with pitches."""
-    if not pattern(_BARE_INSTEAD).search(note):
+    if not pattern(BARE_INSTEAD).search(note):
         return []
     arrivals = _played([item.check for item in new if item.check])
     earlier = [entry for entry in _played(rubric.checks("stated")) if entry not in arrivals]
@@ -185,12 +170,14 @@ def _is_retracted(item: Item, new: Sequence[Item]) -> bool:
     return any(refused.covers(wish) for wish in new if wish.source == "stated")
 
 
-def _clashing(earlier: Sequence[Item], new: Sequence[Item]) -> list[Item]:
+def _clashing(earlier: Sequence[Item], new: Sequence[Item], fixed: Sequence[Check]) -> list[Item]:
     asked = [item.whole_check for item in new if item.whole_check]
     replaced = {check.kind for check in asked} - {"instrument", "sound"}
     excused = {item.check for item in craft_items([])} - {item.check for item in craft_items(new)}
     gone = [item for item in earlier if item.source == "craft" and item.check in excused]
-    held = list(asked)
+    held = (
+        [*asked, *fixed] if replaced & {"length", "duration"} and not contradictions([*asked, *fixed]) else list(asked)
+    )
     for item in sorted(earlier, key=_drop_order):
         if item.check is None or item.span or item in gone or (item.check in asked and item.source == "stated"):
             continue
