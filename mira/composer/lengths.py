@@ -2,7 +2,7 @@
 
 import heapq
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 
 _FINEST_GRID = 5040
@@ -34,3 +34,10 @@ class Lengths:
     def fill(self, quarters: Fraction) -> bool:
         ticks, left_over = divmod(quarters.numerator * self._grid, quarters.denominator)
         return not left_over and self._least.get(ticks % self._shortest, math.inf) <= ticks
+
+    def split(self, quarters: Fraction) -> Iterator[Fraction]:
+        """A span that can be filled, as lengths that are each the longest possible."""
+        while quarters:
+            length = next(length for length in reversed(self.allowed) if self.fill(quarters - length))
+            quarters -= length
+            yield length

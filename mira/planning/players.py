@@ -7,21 +7,21 @@ from mira.core.checks import Check, Final, Instrument, Key, Range
 from mira.core.checks.playing import Grade, Solo, Transposition
 from mira.core.pitch import Pitch, Tonality
 from mira.core.rubric import Item
-from mira.lexicon import instruments
+from mira.lexicon import instruments, styles
 from mira.lexicon.instruments import InstrumentEntry
 from mira.planning.parser.findings import pattern
-from mira.planning.parser.playing import CONCERT_PITCH, FOR_PLAYERS
+from mira.planning.parser.playing import CONCERT_PITCH, FOR_PLAYERS, TEACHING
 from mira.score.transposition import Interval, transposed_key
 
 _OTHERS = (
     r"\b(?:band|orchestra\w*|ensemble|backing|backed|(?<!no )(?<!without )accompani(?:ed|ment)|play-?along|over|section"
-    r"|duet|duo|trio|quartet|quintet|concerto|(?:two|three|four|[234]) (?:\w+ )?(?:\x02+|hands|parts|players))\b"
+    r"|soprano|tenor|opera|(?:fe)?male|duet|duo|trio|quartet|quintet|concerto|(?:two|three|four|[234]) (?:\w+ )?(?:\x02+|hands|parts|players))\b"
 )
-_PITCHED = r"(?:[A-G](?:b|[- ]?flat)? )?"
-_ALONE = (
-    rf"\b(?:solo|unaccompanied|only|just) {_PITCHED}\x02|\x02(?: in [\w-]+(?: flat)?)?,? (?:alone|only|unaccompanied)\b"
-)
-_FOR = rf"\bfor (?:an? |the )?{_PITCHED}\x02"
+_SECTIONS = ("strings", "pizzicato strings", "brass", "woodwinds", "choir")
+_BAND_GROOVES = ("rock", "metal", "pop", "funk", "dance", "hiphop", "reggae")
+_NAMED = r"(?:[A-G](?:b|[- ]?flat)? )?\x02"
+_ALONE = rf"(?:\b(?:solo|unaccompanied|only|just) {_NAMED}|{_NAMED}(?: in [\w-]+(?: flat)?)?,? (?:alone|only|unaccompanied)\b)"
+_FOR = r"\bfor (?:an? |the )?"
 _BARE_WORDS = r"(?:\W|\x02|\b(?:for|solo|unaccompanied|only|just|alone|an?|the|piece|music)\b)*"
 _WRITTEN = r"\bwritten (?:pitch|key|range|(?:in )?(?-i:[A-G]))|\(written\)|\bas written\b"
 
@@ -35,29 +35,40 @@ def for_players(request: str, items: Sequence[Item], backend: BackendInfo) -> li
     if "abc" not in backend.outputs:
         return items
     checks = [item.whole_check for item in items]
-    wanted = (item.check for item in items if isinstance(item.check, Instrument) and item.check.present)
-    named = list(dict.fromkeys(instruments.lookup(check.name) for check in wanted))
-    only = named[0] if len(named) == 1 and named[0] and named[0].program is not None else None
+    shape = _with_instruments_covered(request)
+    only = None if pattern(_OTHERS).search(shape) else _only_instrument(request, items)
     stated = next((check for check in checks if isinstance(check, Transposition)), None)
-    is_taught = bool(pattern(FOR_PLAYERS).search(request)) or any(isinstance(check, Grade) for check in checks)
+    is_taught = bool(pattern(TEACHING).search(request)) or any(isinstance(check, Grade) for check in checks)
+    is_read = is_taught or bool(pattern(FOR_PLAYERS).search(request))
 
-    if only and _plays_alone(request, only, is_taught=is_taught):
+    if only and (is_taught or _plays_alone(request, shape, is_whole_alone=is_read or only.is_keyboard)):
         items = _with_solo(items, Solo(instrument=only.name))
-    if only and only.transposition and is_taught and not stated:
-        stated = Transposition(instrument=only.name, semitones=only.transposition)
-        items.append(Item(text=str(stated), source="implied", type=stated.item_type, check=stated))
+        if only.transposition and is_read and not stated:
+            stated = Transposition(instrument=only.name, semitones=only.transposition)
+            items.append(Item(text=str(stated), source="implied", type=stated.item_type, check=stated))
     is_written = pattern(_WRITTEN).search(request) or (only and not pattern(CONCERT_PITCH).search(request))
     if stated and stated.semitones and is_written:
         return _as_sounding(items, stated.semitones)
     return items
 
 
-def _plays_alone(request: str, instrument: InstrumentEntry, *, is_taught: bool) -> bool:
-    shape = _with_instruments_covered(request)
-    is_group = instrument.name in ("strings", "brass", "woodwinds", "choir")
-    if is_group or pattern(_OTHERS).search(shape):
-        return False
-    return is_taught or bool(pattern(rf"{_ALONE}|{_FOR}" if instrument.is_keyboard else _ALONE).search(shape))
+def _only_instrument(request: str, items: Sequence[Item]) -> InstrumentEntry | None:
+    """The one instrument that the request names and does not rule out, if one person plays it."""
+    checks = [item.check for item in items if isinstance(item.check, Instrument)]
+    wanted = {instruments.lookup(check.name) for check in checks if check.present}
+    banned = [check.name for check in checks if not check.present]
+    if len(wanted) != 1 or not (only := wanted.pop()) or only.program is None or only.name in _SECTIONS:
+        return None
+    named = (mention.entry.name for mention in instruments.find(request))
+    return only if all(name in banned or instruments.covers(name, only.name) for name in named) else None
+
+
+def _plays_alone(request: str, shape: str, *, is_whole_alone: bool) -> bool:
+    """`is_whole_alone` makes a piece "for" the instrument a solo. In a list of genres, "solo guitar" is a passage."""
+    if pattern(rf"{_FOR}{_ALONE}|{_FOR}{_NAMED}" if is_whole_alone else f"{_FOR}{_ALONE}").search(shape):
+        return True
+    has_band = any(style.kind == "genre" and style.groove in _BAND_GROOVES for style in styles.wanted(request))
+    return bool(pattern(_ALONE).search(shape)) and not has_band
 
 
 def _with_instruments_covered(text: str) -> str:

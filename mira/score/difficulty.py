@@ -32,7 +32,7 @@ def demands(score: Score) -> dict[str, Demand]:
     for written, voice in hands:
         if heard := sounds(written):
             found["range"] += _range(voice, heard)
-            found["leaps"] += _leaps(heard)
+            found["leaps"] += _leaps(heard, is_in_position=len(hands) > 1 and under_five_fingers(heard))
             found["rhythm"] += _rhythm(written, heard)
             found["key"] += _key(written, heard)
     return {aspect: max(own, key=lambda demand: demand.level) for aspect, own in found.items() if own}
@@ -77,13 +77,15 @@ def _range(voice: Voice, heard: Sequence[Sound]) -> Iterator[Demand]:
         yield Demand(level, f"{reason} on the {instrument.name}")
 
 
-def _leaps(heard: Sequence[Sound]) -> Iterator[Demand]:
+def _leaps(heard: Sequence[Sound], *, is_in_position: bool) -> Iterator[Demand]:
+    """A keyboard player's hand that stays in one position has every note under a finger, and makes no leap."""
     struck = chords(heard)
     leap, bar = max(
         ((abs(after[-1].pitch.midi - before[-1].pitch.midi), after[0].bar) for before, after in pairwise(struck)),
         default=(0, 1),
     )
-    yield Demand(_first_level(lambda limits: leap <= limits.leap), f"a leap of {count(leap, 'semitone')} in bar {bar}")
+    level = _first_level(lambda limits: is_in_position or leap <= limits.leap)
+    yield Demand(level, f"a leap of {count(leap, 'semitone')} in bar {bar}")
     reach, bar = max((chord[-1].pitch.midi - chord[0].pitch.midi, chord[0].bar) for chord in struck)
     yield Demand(_first_level(lambda limits: reach <= limits.reach), f"a chord of {reach} semitones in bar {bar}")
 

@@ -7,9 +7,9 @@ from mira.lexicon import instruments
 from mira.planning.parser.findings import CLOSES, GOES_ON, OPENS, Finding, followed, pattern, preceded
 from mira.planning.parser.numbers import NUMBER, TO, number
 
+TEACHING = r"\b(?:sight[- ]?read\w*|(?:my|an?) (?:\w+ )?(?:student|pupil)s?\b(?! film)|five[- ]finger pos)"
 FOR_PLAYERS = (
-    r"\b(?:sight[- ]?read\w*|grade (?:[1-8]|one|two|three|four|five|six|seven|eight)|beginner'?s?|(?:my|an?) (?:\w+ )?"
-    r"(?:student|pupil)s?|[ée]tude|sheet music|lead sheet|five[- ]finger|easy to (?:play|read)|pdfs?)\b"
+    rf"{TEACHING}|\b(?:grade \d|[ée]tude|sheet music|lead sheet|score and parts|easy to (?:play|read)|pdfs?)\b"
 )
 """Words that show that somebody is to play the piece from the page."""
 CONCERT_PITCH = r"\b(?:concert|sounding)(?: (?:pitch|key)\b|(?= (?:in )?(?-i:[A-G])[#b]?\b|\)|$|[,.]))"
@@ -109,15 +109,24 @@ def grades(text: str) -> Iterator[Finding]:
 
 
 def _is_a_level(match: re.Match[str]) -> bool:
-    """ "Easy listening" and "an easy groove" speak of the sound."""
-    if match["sure"] or match["word"].lower() == "beginner":
-        return not followed(match, r" (?:yoga|workout|luck|mind|class|tutorial|guide|course)")
-    ahead = match.string[match.end() : match.end() + 32]
+    """Some of these words speak of the sound, as in "easy listening" and "an easy groove"."""
+    if match["sure"]:
+        return True
+    if match[0].lower().startswith("for"):
+        return followed(match, GOES_ON) or _before_an_instrument(match)
     is_notated = bool(pattern(_NOTATED).search(match.string))
-    if any(mention.start == 1 for mention in instruments.find(ahead)):
-        return is_notated or followed(match, rf" [\w ]{{1,20}}?{_PLAYED}| piano{GOES_ON}")
+    if _before_an_instrument(match):
+        return (
+            is_notated
+            or match["word"].lower() == "beginner"
+            or followed(match, rf" [\w ]{{1,20}}?{_PLAYED}| piano{GOES_ON}")
+        )
     stands_alone = preceded(match, rf"{OPENS}|\b(?:keep|make) it ") and followed(match, CLOSES)
     return followed(match, _PLAYED) if not stands_alone else is_notated
+
+
+def _before_an_instrument(match: re.Match[str]) -> bool:
+    return any(mention.start == 1 for mention in instruments.find(match.string[match.end() : match.end() + 32]))
 
 
 def pickups(text: str) -> Iterator[Finding]:
@@ -169,7 +178,7 @@ def hands(text: str) -> Iterator[Finding]:
         if not followed(match, r" (?:death|discount)"):
             yield Finding(*match.span(), "five-finger")
     for match in pattern(_REACH).finditer(text):
-        if not followed(match, r" (?:drum|perc|clap)"):
+        if followed(match, GOES_ON):
             interval = match["interval"] or ("sixth" if match["small"] else "octave")
             yield Finding(*match.span(), "reach", {"semitones": _STRETCHES[interval.lower()]})
 

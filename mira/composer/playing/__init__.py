@@ -1,0 +1,1 @@
+"""Writing for people who play from the page: grades, pickups, two hands, marks and transposing parts."""
