@@ -34,7 +34,7 @@ _RING_S = (1.2, 2.0)
 """The time that suits a last chord. One that is held may have more."""
 
 # What the search gives up first. A tempo a tenth away from the style's own costs 1.
-_UNEVEN_LOOP, _BENT_TEMPO, _OTHER_METER, _ODD_LOOP, _MISSED_CUE = 4, 12, 16, 24, 100
+_UNEVEN_LOOP, _NO_LAST_CHORD, _BENT_TEMPO, _OTHER_METER, _ODD_LOOP, _MISSED_CUE = 4, 11, 12, 16, 24, 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,8 +59,8 @@ def choose_timing(preferences: Preferences, controls: Controls, lengths: Lengths
     for tied in (False, True):
         for signatures in rounds:
             meters = [meter for meter in map(TimeSignature.parse, signatures) if tied or search.fills(meter, 1)]
-            if timings := [timing for meter in meters for timing in search.timings(meter)]:
-                return min(timings, key=search.cost)
+            if timing := search.best(meters):
+                return timing
     stated = (controls.meter, controls.length, controls.structure, controls.rhythm, controls.tempo, controls.duration)
     checks = ", ".join(str(check) for check in (search.sections, *stated) if check)
     raise GenerationFailed(f"No piece is all of these: {checks}.")
@@ -99,19 +99,31 @@ class _Search:
     def fills(self, meter: TimeSignature, bars: int) -> bool:
         return not self.lengths or self.lengths.fill(bars * meter.quarters)
 
-    def timings(self, meter: TimeSignature) -> Iterator[Timing]:
+    def best(self, meters: Iterable[TimeSignature]) -> Timing | None:
+        best, lowest = None, math.inf
+        for meter in meters:
+            for timing in self._timings(meter) if self._meter_cost(meter) < lowest else ():
+                if (cost := self._cost(timing)) < lowest:
+                    best, lowest = timing, cost
+        return best
+
+    def _timings(self, meter: TimeSignature) -> Iterator[Timing]:
         structure = self.controls.structure
         for bars in self._bar_counts(meter):
             if self.fills(meter, structure.unit_bars if structure else bars):
                 timings = (Timing(meter, bars, Metronome(bpm, meter.beat)) for bpm in self._tempos(meter, bars))
                 yield from (timing for timing in timings if self._length_cost(timing) is not None)
 
-    def cost(self, timing: Timing) -> float:
-        tempo, signature, bpm = self.controls.tempo, str(timing.meter), timing.tempo.bpm
-        cost = 1000.0 * (signature in self.preferences.exclusions.meters)
+    def _meter_cost(self, meter: TimeSignature) -> float:
+        signature = str(meter)
+        cost = 1000.0 if signature in self.preferences.exclusions.meters else 0
         if signature != self.preferences.meter:
             cost += _OTHER_METER + (_COMMON_METERS.index(signature) if signature in _COMMON_METERS else 20) / 4
-        cost += 10 * abs(math.log(bpm / self.bpm)) + 0.5 * (bpm != round(bpm))
+        return cost
+
+    def _cost(self, timing: Timing) -> float:
+        tempo, bpm = self.controls.tempo, timing.tempo.bpm
+        cost = self._meter_cost(timing.meter) + 10 * abs(math.log(bpm / self.bpm)) + 0.5 * (bpm != round(bpm))
         if tempo and not tempo.tolerance and bpm != tempo.bpm:
             cost += _BENT_TEMPO
         return cost + self._phrasing_cost(timing.bars) + (self._length_cost(timing) or 0) + self._cue_cost(timing)
@@ -137,13 +149,15 @@ class _Search:
         # The last bar can shrink to a chord that ends in time, which spares the tempo.
         gives_way = bars > 1 and not self.controls.loop and may_rewrite_tune(self.controls)
         ring_s, shortest_s = duration.seconds - lines_s[-2], RELEASE_S + 30 / timing.tempo.quarters_per_minute
+        idle_s = max(0, ring_s - _RING_S[1]) if self._ends_short else 0
         if gives_way and ring_s >= shortest_s and seconds > duration.seconds - RELEASE_S:
-            return 0.5 + 3 * max(0, _RING_S[0] - ring_s) + max(0, ring_s - _RING_S[1]) * self._ends_short
+            return 0.5 + 3 * max(0, _RING_S[0] - ring_s) + 2 * idle_s
         if gives_way and not duration.slack and 0 < duration.seconds - seconds < shortest_s:
             return 3
         if abs(seconds - duration.seconds) > duration.slack + _MARGIN:
             return None
-        return 3 * abs(seconds - self._written_s(duration)) / max(duration.slack, 0.1) + 3 * (bars == 1)
+        cost = 3 * abs(seconds - self._written_s(duration)) / max(duration.slack, 0.1) + 2 * idle_s
+        return cost + (_NO_LAST_CHORD if bars == 1 and not self.controls.loop else 0)
 
     def _cue_cost(self, timing: Timing) -> float:
         """Each cue should fall inside the piece, and on a bar line. A hit is best at the start of a phrase."""
@@ -220,7 +234,7 @@ class _Search:
         return [*usual, *range(max(1, low - around), min(MAX_BARS, high + around) + 1)]
 
     def _tempos(self, meter: TimeSignature, bars: int) -> list[float]:
-        """The usual tempo, those that make the bars fill the time, and those that put a cue on a bar line."""
+        """The usual one, those that fill the time or leave some for a last chord, and those that suit a cue."""
         tempo, duration = self.controls.tempo, self.controls.duration
         slowest, fastest = (tempo.bpm - tempo.slack, tempo.bpm + tempo.slack) if tempo else _FREE_TEMPO
         slowest, beats = max(slowest, 1), float(meter.quarters / meter.beat)
@@ -228,6 +242,9 @@ class _Search:
         if duration:
             needed = min(max((bars - self._intro_bars) * beats * 60 / self._written_s(duration), slowest), fastest)
             near += [round(needed), math.floor(needed * 100) / 100, math.ceil(needed * 100) / 100, needed]
+            if not self.controls.loop:
+                landing_s = max(duration.seconds - _RING_S[0], 0.55 * duration.seconds)
+                near.append(round((bars - 1) * beats * 60 / landing_s))
         for time_s in self._times_s[:2]:
             line = round(time_s * self.bpm / 60 / beats)
             near += [round(each * beats * 60 / time_s, 2) for each in range(line - 2, line + 3)]

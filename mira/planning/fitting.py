@@ -2,6 +2,7 @@
 
 from mira.core.backend import BackendInfo
 from mira.core.checks import MAX_SECONDS, Check, Duration, Hit, Instrument, Loop, Lyrics, Shift, merge_checks
+from mira.core.checks.timeline import KeyChange, TempoChange
 from mira.core.controls import Controls
 from mira.core.cue import PLACED_KINDS, Cue
 from mira.core.errors import InputError
@@ -74,7 +75,9 @@ def _compatible(rubric: Rubric) -> list[Check]:
         # An edited rubric may keep an implied item that the edit has overtaken.
         if not contradictions([*checks, check]):
             checks.append(check)
-    return merge_checks(checks)
+    # A backend that takes one key or tempo is given the one that the piece opens in.
+    openings = [check.start for check in checks if isinstance(check, KeyChange | TempoChange) and check.start]
+    return merge_checks([*openings, *checks])
 
 
 def _refuse_past_limits(asked: Controls, lyrics: str | None, backend: BackendInfo, *, sung: bool) -> None:

@@ -52,7 +52,7 @@ def test_hits_shifts_and_intros_are_read(request_, items):
         "drop at 0:30, climax at 1:05",
         "hit at about 0:31",
         "the chorus hits at 0:31",
-        "key change up a whole step",
+        "the melody goes up a whole step",
         "the melody leaps up a fifth",
         "tuned down a whole step",
         "take a step up in energy",

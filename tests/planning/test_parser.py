@@ -75,7 +75,7 @@ def test_items_come_in_the_order_of_the_request_with_their_types():
         ("intro, ~40 bars: no drums", ["intro, ~40 bars: no drums"]),
         ("starts at 90 BPM and speeds up to 120", ["starts at 90 BPM and speeds up to 120"]),
         ("for flute, oboe or clarinet", ["for flute, oboe or clarinet"]),
-        ("in D major, modulates to G", ["modulates to G"]),
+        ("in D major, modulates to G and back", ["modulates to G and back"]),
         ("contour: start on 1, +M2, -m2", ["contour: start on 1, +M2, -m2"]),
         ("ends on the tonic", ["ends on the tonic"]),
         ('like "So What." Slow.', ['like "So What"', "Slow"]),

@@ -1,12 +1,23 @@
 """Chords that the whole band strikes together: a hit, and the last one. They carry the "accent" articulation."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 
 from mira.composer.balance import DRUM_VOLUME
-from mira.composer.timeline.bars import DYNAMICS, closed, is_silent, opened, placed, rests, silenced, until, written
+from mira.composer.timeline.bars import (
+    DYNAMICS,
+    closed,
+    is_silent,
+    opened,
+    placed,
+    rests,
+    silenced,
+    since,
+    until,
+    written,
+)
 from mira.core.checks import Hit, Instrument
 from mira.core.checks.timeline import Ending, Sting
 from mira.core.controls import Controls
@@ -139,22 +150,20 @@ def _drums(voice: Voice, controls: Controls, asked: Sequence[int]) -> tuple[Pitc
 
 
 def _strike(bars: list[Bar], clock: Clock, index: int, place: Fraction, chord: Note, *, drum: bool) -> None:
-    """Put a breath before a place, and hold `chord` from there to a bar line."""
-    breath_at, breath = clock.place(max(0, clock.time_s(index, place) - _BREATH_S))
-    for at in range(breath_at, index + 1):
-        bars[at] = silenced(bars[at], Fraction(math.floor(breath)) if at == breath_at else Fraction(0), drum=drum)
-    struck = replace(chord, articulations=("accent",))
-    for at, start, goes_on in _held_over(clock, index, place):
-        note = replace(struck, tied=chord.pitches if goes_on and not drum else ())
-        held = written(bars[at], note, start, bars[at].quarters, drum=drum)
-        symbol = next((note.symbol for note in bars[at].notes[:1] if not start and at == index), None)
-        bars[at] = replace(bars[at], notes=(*until(bars[at], start), replace(held[0], symbol=symbol), *held[1:]))
-        struck = replace(chord, pitches=() if drum else chord.pitches)
-
-
-def _held_over(clock: Clock, index: int, place: Fraction) -> Iterator[tuple[int, Fraction, bool]]:
-    """Each bar that a hit fills, from where, and whether it goes on. A late one is held on through the next bar."""
-    is_late = clock.lines_s[index + 1] - clock.time_s(index, place) < _SHORTEST_HIT_S and index + 2 < len(clock.bars)
-    yield index, place, is_late
-    if is_late:
-        yield index + 1, Fraction(0), False
+    """Put a breath before a place, and hold `chord` from there to a beat, on which the music goes on."""
+    at_s = clock.time_s(index, place)
+    first, breath = clock.place(max(0, at_s - _BREATH_S))
+    last, release = clock.place(min(at_s + _SHORTEST_HIT_S, clock.seconds))
+    note = replace(chord, articulations=("accent",))
+    for at in range(first, last + 1):
+        bar = bars[at]
+        start = Fraction(math.floor(breath)) if at == first else Fraction(0)
+        end = min(Fraction(max(1, math.ceil(release))), bar.quarters) if at == last else bar.quarters
+        bars[at] = bar = silenced(bar, start, end, drum=drum)
+        if at >= index:
+            start = place if at == index else Fraction(0)
+            symbol = next((each.symbol for position, each in placed(bar) if position == start), None)
+            tied = chord.pitches if at < last and not drum else ()
+            held = written(bar, replace(note, tied=tied, symbol=symbol), start, end, drum=drum)
+            bars[at] = replace(bar, notes=(*until(bar, start), *held, *since(bar, end, drum=drum)))
+            note = replace(chord, pitches=() if drum else chord.pitches)

@@ -1,5 +1,6 @@
 """What the cues mean for the piece as a whole: its players, its opening key and tempo, and its size."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -9,6 +10,8 @@ from mira.core.checks import Duration, Instrument, Key, Meter, Tempo
 from mira.core.checks.timeline import Alone, KeyChange, Section, Sections, Sting, TempoChange
 from mira.core.controls import Controls
 from mira.core.cue import Cue, cued, first_cued
+from mira.core.span import Span
+from mira.lexicon.instruments import covers
 
 Kind = TypeVar("Kind")
 
@@ -27,6 +30,7 @@ def cast(preferences: Preferences, controls: Controls) -> tuple[Preferences, Con
         "tempo": controls.tempo or _opening(controls, Tempo) or (tempo_change and tempo_change.start),
         "meter": controls.meter or _opening(controls, Meter),
         "instruments": _players(controls),
+        "timeline": (*cues, *_waits(controls)),
     }
     if first_cued(cues, Sting) and not (controls.duration or controls.length or controls.structure):
         settled["duration"] = _STING
@@ -50,6 +54,22 @@ def _players(controls: Controls) -> tuple[Instrument, ...]:
     wanted += [Instrument(name=check.name) for check, _ in cued(controls.timeline, Alone)]
     players = Controls.of([*controls.instruments, *wanted]).instruments
     return tuple(check for check in players if check.name not in struck_on_the_hit(controls))
+
+
+def _waits(controls: Controls) -> Iterator[Cue]:
+    """A player who is named only for later, as in "drums from bar 5", rests until then."""
+    asked = cued(controls.timeline, Instrument)
+    spared = [check.name for check in controls.instruments if check.present]
+    spared += [*struck_on_the_hit(controls), *(check.name for check, _ in cued(controls.timeline, Alone))]
+    names = list(dict.fromkeys(check.name for check, _ in asked))
+    for name in names:
+        own = [(check, span) for check, span in asked if check.name == name]
+        first = min((span for _, span in own), key=lambda span: span.edges[0])
+        is_plain = all(check.present and span.in_bars == first.in_bars for check, span in own)
+        others = [*spared, *(other for other in names if other != name)]
+        if is_plain and first.edges[0] and not any(covers(name, other) for other in others):
+            earlier = Span.between(0, first.edges[0], in_bars=first.in_bars)
+            yield Cue(check=Instrument(name=name, present=False), span=earlier)
 
 
 def _with_loop_sections(controls: Controls) -> Controls:

@@ -61,7 +61,10 @@ def hits(text: str) -> Iterator[Finding]:
 def _is_on_an_instrument(match: re.Match[str]) -> bool:
     """As in "a cymbal hit at 0:31". In "the piano drops at 0:31" it is the piano that does something."""
     before = match.string[max(0, match.start() - 40) : match.start()]
-    named = any(mention.end == len(before) - 1 for mention in instruments.find(before))
+    opens = pattern(rf"(?:{_CLAUSE_OPENS})(?:(?:an?|the|one|big) )*\Z")
+    named = any(
+        each.end == len(before) - 1 and opens.search(before, 0, each.start) for each in instruments.find(before)
+    )
     return named and bool(pattern(r"(?:hit|accent|stab) ").match(match[0])) and followed(match, GOES_ON)
 
 

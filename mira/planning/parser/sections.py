@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
+from mira.core.checks import MAX_BARS
 from mira.core.checks.timeline import LONGEST_STING_S
-from mira.planning.parser import sections_changes, timing
+from mira.planning.parser import changes, timing
 from mira.planning.parser.findings import GOES_ON, OPENS, Finding, cover, followed, pattern, preceded
 from mira.planning.parser.numbers import NUMBER, START, number
 
@@ -37,8 +38,12 @@ def sections(text: str) -> Iterator[Finding]:
     listed = [match for chain in lists for match in chain]
     if not listed or len(listed) > 30 or (len(lists) > 1 and not all(map(_bars, listed))):
         return
+    if any(bars is not None and bars not in range(1, MAX_BARS // len(listed) + 1) for bars in map(_bars, listed)):
+        return
     order = [{"name": _name(match), "bars": _bars(match)} for match in listed]
     names = [str(section["name"]) for section in order]
+    if "outro" in names[:-1] or ("intro" in names[1:] and names != ["loop", "intro"]):
+        return  # These are tags, in no order.
     rest = cover(text, [(chain[0].start(), chain[-1].end()) for chain in lists], " ")
     more: list[tuple[str, Mapping[str, object]]] = []
     if "loop" in names or (names == ["intro"] and any(timing.loops(rest))):
@@ -47,8 +52,6 @@ def sections(text: str) -> Iterator[Finding]:
         order = [*sorted(order, key=lambda section: section["name"] == "loop"), {"name": "loop"}][:2]
         more.append(("loop", {"intro": True}))
     elif {*names} <= {"intro", "outro"}:
-        if names not in (["intro"], ["outro"], ["intro", "outro"]):
-            return
         order.insert(names.count("intro"), {"name": "main"})
     elif len(names) < 2 or {_name(match) for match in named} - {*names, "loop"}:
         return
@@ -111,4 +114,4 @@ def stings(text: str) -> Iterator[Finding]:
         yield Finding(*match.span(1), "sting", says_more=True)
 
 
-SCANNERS = (*sections_changes.SCANNERS, sections, endings, stings)
+SCANNERS = (*changes.SCANNERS, sections, endings, stings)

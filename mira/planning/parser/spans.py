@@ -6,14 +6,14 @@ A phrase is read only if every word of it is understood. Anything else stays a w
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from math import inf
 
 from mira.core.checks import MAX_SECONDS, Check, Duration, Energy, Hit, Instrument
-from mira.core.checks.timeline import Alone
+from mira.core.checks.timeline import Alone, Sections
 from mira.core.span import Span
 from mira.lexicon.instruments import covers
-from mira.planning.parser.findings import OPENS, Finding, pattern
+from mira.planning.parser.findings import OPENS, TIME, Finding, cover, pattern, preceded
 from mira.planning.parser.negation import NEGATION
 from mira.planning.parser.phrase import Phrase
 from mira.planning.parser.readings import read_phrase
@@ -24,7 +24,7 @@ from mira.planning.parser.wishes import ADJECTIVE
 _NAMED = r"(?:(?:an?|the|any) )?\x02+"
 _MOVES = rf"(?:(?P<enters>{ENTERS})|(?P<leaves>{LEAVES})|(?P<returns>{RETURNS}))"
 _STATEMENT = (
-    r" ?(?:(?:and|but|then|with|have|let|add) ){0,2}(?P<opening>\x04+[\])]?[,:]? (?:- )?)?"
+    r" ?(?:(?:and|but|then|with|have|let) ){0,2}(?P<opening>\x04+[,:]? (?:- )?)?(?P<brings>add |bring in )?"
     rf"(?:(?P<negation>{NEGATION}) )?"
     rf"(?:(?:(?:an?|the) )?(?P<described>(?:(?:solo|only|just|(?!\w+ly |any |muted ){ADJECTIVE}) ){{1,2}})?"
     rf"{_NAMED}(?P<more>(?: (?:and|n?or|&) {_NAMED})+|(?:, {_NAMED})+,? n?or {_NAMED})?(?P<role> solo| melody)?"
@@ -68,6 +68,7 @@ class TimedCheck:
 
 def timed_checks(scan: Scan, phrases: Sequence[Phrase]) -> list[TimedCheck]:
     """The checks on spans that a request gives, without those that another of its phrases puts in doubt."""
+    scan = _with_sections_as_times(scan)
     found: list[TimedCheck] = []
     unread: list[Phrase] = []
     for before, phrase in zip([None, *phrases], phrases if scan.times else (), strict=False):
@@ -89,6 +90,24 @@ def timed_checks(scan: Scan, phrases: Sequence[Phrase]) -> list[TimedCheck]:
     doubted = {timed.phrase for timed in found if timed not in sure}
     sure = [_outside_bans(replace(each, says_all=each.says_all and each.phrase not in doubted), sure) for each in sure]
     return [*sure, *_around_changes(scan, phrases, sure), *_on_a_hit(scan, phrases), *_total(scan, phrases)]
+
+
+def _with_sections_as_times(scan: Scan) -> Scan:
+    """Where the request gives the bars of a section that is played once, "in the chorus" says which bars."""
+    stated = next((_check(scan, finding) for finding in scan.findings if finding.kind == "sections"), None)
+    if not isinstance(stated, Sections):
+        return scan
+    may_go_round = any(each.kind in ("length", "duration") and not each.weak for each in scan.findings)
+    names, times, first = [section.name for section in stated.order], [], 1
+    for section in takewhile(lambda section: section.bars, stated.order):
+        last = first + (section.bars or 0) - 1
+        if names.count(section.name) == 1 and (section.name == "intro" or not may_go_round):
+            for match in pattern(rf"\b(?:in|on|at|for|during) the {section.name}\b").finditer(scan.shape):
+                moves = preceded(match, rf"(?:{ENTERS}|{LEAVES}|{RETURNS}) ") and "for" not in match[0]
+                times.append(Time(*match.span(), Span(first_bar=first, last_bar=None if moves else last), moves))
+        first = last + 1
+    shape = cover(scan.shape, [(time.start, time.end) for time in times], TIME)
+    return replace(scan, shape=shape, times=tuple(sorted([*scan.times, *times], key=lambda time: time.start)))
 
 
 def _statements(scan: Scan, phrase: Phrase) -> Iterator[Phrase]:
@@ -119,7 +138,7 @@ def _statement(scan: Scan, statement: Phrase, phrase: Phrase, time: Time, span: 
     words = pattern(_STATEMENT).fullmatch(scan.shape, statement.start, statement.end)
     if words is None:
         return
-    moves, (start, end) = words["enters"] or words["leaves"] or words["returns"], span.edges
+    moves, (start, end) = words["enters"] or words["brings"] or words["leaves"] or words["returns"], span.edges
     if (moves and words["negation"]) or (time.is_instant and not moves):
         return
     if moves and (not start or (end and not words["opening"] and span.first_bar != (span.last_bar or 0))):

@@ -31,7 +31,7 @@ _IN_BARS = (
     rf"{_BAR} (?P<low>\d{{1,4}}(?=:)|{_BAR_NUMBER})"
     rf"(?:(?:{TO}| until |(?<=\d) and )(?:{_BAR} )?(?P<high>\d{{1,4}}(?=:)|{_BAR_NUMBER}))?"
     r"(?: (?:onwards?\b|on\b(?! \w)|(?:to|until|till) the end\b))?"
-    rf"|(?:(?P<after>after)|(?:(?:in|for|during|throughout|over) )?the (?:first|opening)) (?P<count>{_BAR_NUMBER})[- ]{_BAR}\b)"
+    rf"|(?:(?P<after>after)|(?:(?:in|for|during|throughout|over) )?the (?:first|opening)|(?P<lasting>for)) (?P<count>{_BAR_NUMBER})[- ]{_BAR}\b)"
 )
 _RANGE = rf"({CLOCK}){TO}({CLOCK})"
 _OF_THE_LENGTH = rf"(?:{OPENS}|\b(?:{PIECE}|length|duration|long|last\w*|rang\w+|run\w*|(?:any|some)where|be|it):? )"
@@ -59,7 +59,9 @@ def _times(text: str) -> Iterator[Time]:
     for match in pattern(_TIME).finditer(text):
         word = (match["word"] or "").lower()
         if _is_within_the_piece(match, word):
-            yield Time(*match.span(), _span(match, word), is_instant=word == "at")
+            # A line's brackets are part of its time, and do not set it apart from what it says.
+            bracket = int(not word and preceded(match, r"(?:\A|\n|\. )[\[(]") and followed(match, r"[\])]"))
+            yield Time(match.start() - bracket, match.end() + bracket, _span(match, word), is_instant=word == "at")
     for match in pattern(_IN_BARS).finditer(text):
         word = (match["word"] or "").lower()
         if _is_a_place_in_bars(match, word):
@@ -69,6 +71,8 @@ def _times(text: str) -> Iterator[Time]:
 def _is_a_place_in_bars(match: re.Match[str], word: str) -> bool:
     if match["after"]:  # In "it stops after 8 bars" the piece does.
         return preceded(match, rf"\w (?<!\bit )(?<!must )(?<!should )(?:{ENTERS}|{LEAVES}|{RETURNS}) ")
+    if match["lasting"]:  # Only in "piano alone for 8 bars, then drums" are they not the whole.
+        return preceded(match, r"\b(?:alone|only) ") and followed(match, r",? (?:and )?(?:then|before)\b")
     if word in _LEADING_UP:
         return preceded(match, rf"\b{BUILDS}(?: \w+ly)? ")
     return bool(word or match["count"]) or (preceded(match, OPENS) and followed(match, ":"))

@@ -110,7 +110,8 @@ def judge_energy(score: Score, check: Energy) -> Verdict:
 def judge_ending(score: Score, check: Ending) -> Verdict:
     if not (moments := _moments(score)):
         return Verdict.measured(False, "the score has no notes")
-    time, at_s = Clock.of(score), max(moments)
+    time, last = Clock.of(score), moments[max(moments)]
+    at_s = last[0].start_s
     bar = time.bars[time.place(at_s)[0]]
     beat_s = quarter_s(bar) * float(bar.meter.beat if bar.meter else 1)
     held = [stroke for together in moments.values() for stroke in together if stroke.end_s > at_s + 1e-3]
@@ -122,7 +123,7 @@ def judge_ending(score: Score, check: Ending) -> Verdict:
     if check.style == "real":
         is_final = beats >= 1 - 1e-3 or time.place(at_s)[1] < 1e-3
         return Verdict.measured(is_final, f"it {'comes to rest' if is_final else 'breaks off'} on the home chord")
-    together = {stroke.voice for stroke in moments[at_s]}
+    together = {stroke.voice for stroke in last}
     playing = {stroke.voice for stroke in strokes(score) if stroke.end_s > time.lines_s[time.place(at_s)[0]] + 1e-3}
     if playing - together:
         return Verdict.measured(False, "the parts do not strike the last chord together", credit=0.5)
