@@ -1,6 +1,7 @@
 """Lyrics as people save them: plain text, RTF, or LRC with a time on each line."""
 
 import re
+import unicodedata
 from pathlib import Path
 
 from mira.core.errors import InputError
@@ -28,7 +29,7 @@ def read_words(path: Path) -> str:
 
         # RTF writes an emoji as two halves, which UTF-16 joins.
         text = rtf_to_text(text, errors="replace").encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    lines = text.splitlines()
+    lines = [" ".join(line.split()) for line in unicodedata.normalize("NFC", text).splitlines()]
     return "\n".join(_untimed(lines) if any(map(_LINE_TIME.match, lines)) else lines).strip()
 
 
@@ -37,7 +38,7 @@ def _untimed(lines: list[str]) -> list[str]:
     sung: list[tuple[float, str]] = []
     times = [0.0]
     for line in lines:
-        if not _CREDIT.fullmatch(line.strip()):
+        if not _CREDIT.fullmatch(line):
             stamps = _LINE_TIME.findall(line)
             times = [60 * int(minutes) + float(f"{seconds}.{part}") for minutes, seconds, part in stamps] or times[:1]
             sung += [(time, " ".join(_WORD_TIME.sub("", _LINE_TIME.sub("", line)).split())) for time in times]

@@ -56,7 +56,7 @@ def with_opening_key(score: Score, key: Tonality | None) -> Score:
         return replace(bar, key=key) if bar.key == opening else bar
 
     voices = tuple(replace(voice, bars=tuple(map(rekeyed, voice.bars))) for voice in score.voices)
-    return replace(score, voices=voices) if key else score
+    return replace(score, voices=voices, key_is_inferred=True) if key else score
 
 
 def _keys(signatures: Iterable[int], mode: str) -> list[Tonality]:

@@ -14,9 +14,9 @@ from mira.score.timeline import played
 class Barring:
     """How written bars are counted. Bars are named by their indices.
 
-    An upbeat is a short bar that opens the piece, or that completes the short bar before it where a section or a
-    phrase starts. It is not counted. A bar may also be short before an upbeat, and where it closes a section and makes
-    up for the upbeat that opened it or the piece.
+    An upbeat is a short bar that opens the piece, or that completes the short bar before it. The latter has to be
+    the smaller piece, as long as the pickup, or marked as a new phrase. It is not counted. A bar may also be short
+    before an upbeat, and where it closes a section and makes up for the upbeat that opened it or the piece.
     """
 
     bars: Sequence[Bar]
@@ -35,7 +35,7 @@ class Barring:
             if index in upbeats:
                 continue
             bar, after = bars[index], bars[index + 1] if index + 1 < len(bars) else None
-            if after and _completes(bar, after) and (gap == opening or _are_parted(bar, after)):
+            if after and _completes(bar, after) and (gap == opening or gap < bar.quarters or _are_parted(bar, after)):
                 upbeats.add(index + 1)
                 short |= {index, index + 1}
                 latest = gap

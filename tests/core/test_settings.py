@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 from mira import InputError
+from mira.core.settings import Settings
 from tests.doubles import agent
 
 
@@ -23,3 +24,9 @@ def test_a_bad_file_names_its_fault(content, message):
     Path("mira.toml").write_text(content)
     with pytest.raises(InputError, match=message):
         agent()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_the_file_opens_as_windows_saves_it(encoding):
+    Path("mira.toml").write_bytes('budget = 4\r\nruns = "été"\r\n'.encode(encoding))
+    assert (Settings.load().budget, Settings.load().runs) == (4, Path("été"))

@@ -1,17 +1,22 @@
 import io
 import zipfile
+from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 
 import mido
 import pytest
 
+from mira.core.checks import Final, Instrument, Meter
+from mira.core.controls import Controls
 from mira.core.errors import InputError
 from mira.score import abc, musicxml_reader
 from mira.score.files import read_score
 from mira.score.midi import to_midi
 from mira.score.musicxml import to_musicxml
-from mira.score.timeline import played, sounds
+from mira.score.repair import repair
+from mira.score.timeline import played, played_bars, playing_seconds, sounds
+from mira.verifiers.notation import judge_checks
 
 DUET = abc.read(
     'X:1\nT:Søren\'s Air\nM:6/8\nL:1/8\nQ:3/8=80\nK:Em\nV:1 name="Flute"\n%%MIDI program 73\n'
@@ -153,3 +158,140 @@ def test_what_cannot_be_read_is_named(content, kind, message, monkeypatch):
     monkeypatch.setattr("mira.score.midi_reader.MAX_BARS", 1000)
     with pytest.raises(InputError, match=message):
         read(content, kind)
+
+
+def track(*events, name=""):
+    """From (quarter, message) pairs."""
+    messages, now = mido.MidiTrack([mido.MetaMessage("track_name", name=name)]), 0
+    for quarter, message in sorted(events, key=lambda event: event[0]):
+        messages.append(message.copy(time=480 * (quarter - now)))
+        now = quarter
+    return messages
+
+
+def line(*keys, channel=0):
+    return [
+        (place + end, mido.Message("note_on", note=key, velocity=0 if end else 80, channel=channel))
+        for place, key in enumerate(keys)
+        for end in (0, 1)
+    ]
+
+
+def tracks(*each):
+    buffer = io.BytesIO()
+    mido.MidiFile(tracks=list(each)).save(file=buffer)
+    return buffer.getvalue()
+
+
+def verdict(score, check):
+    return judge_checks(score, [check])[0]
+
+
+def test_only_the_programs_that_sound_are_instruments():
+    changes = [
+        (time, mido.Message("program_change", program=each)) for time, each in ((0, 0), (0, 40), (2, 73), (9, 56))
+    ]
+    score = read(tracks(track(*changes), track(*line(60, 62, 64, 65))), "midi")
+    heard = [verdict(score, Instrument(name=name)).passed for name in ("piano", "violin", "flute", "trumpet")]
+    assert (heard, len(score.voices)) == ([False, True, True, False], 1)
+
+
+def test_a_tempo_may_change_inside_a_bar():
+    tempi = [(time, mido.MetaMessage("set_tempo", tempo=each)) for time, each in ((0, 500_000), (1, 1_000_000))]
+    assert playing_seconds(read(tracks(track(*tempi, *line(60, 62, 64, 65))), "midi")) == pytest.approx(3.5, abs=0.001)
+
+
+@pytest.mark.parametrize(
+    ("kind", "texts"), [("text", ["\\Pa", "per", " ca", "fé"]), ("lyrics", ["Pa", "per ", "ca", "fé\r"])]
+)
+def test_words_on_their_own_track_go_to_the_tune_that_they_fit(kind, texts):
+    words = [(place, mido.MetaMessage(kind, text=text)) for place, text in enumerate(texts)]
+    marker = (0, mido.MetaMessage("text", text="@KMIDI KARAOKE FILE"))
+    score = read(tracks(track(marker, *words), track(*line(84, 86, channel=1)), track(*line(60, 62, 64, 65))), "midi")
+    assert [each.syllables for each in score.melody.bars[0].notes] == [("Pa-",), ("per",), ("ca-",), ("fé",)]
+    assert [voice.has_lyrics for voice in score.voices] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "melody"),
+    [
+        (track(*line(36, 41)), track(*line(60, 62)), 60),
+        (track(*line(72, 74)), track(*line(60, 62), name="Melody"), 60),
+        (track(*line(55, 55), *line(59, 59), *line(62, 62)), track(*line(67, 69)), 67),
+        (track(*line(60, 62)), track(*line(72, 74)), 60),
+    ],
+    ids=["bass first", "named", "chords first", "descant"],
+)
+def test_the_melody_may_be_on_any_track(first, second, melody):
+    assert sounds(read(tracks(first, second), "midi").melody)[0].pitch.midi == melody
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda data: b"RIFF\0\0\0\0RMIDdata\0\0\0\0" + data + b"LIST\4\0\0\0INFO",
+        lambda data: data[:14] + b"XFIH\0\0\0\2ab" + data[14:],
+        lambda data: data.replace(b"\xff\x59\x02\x01\x01", b"\xff\x59\x02\x01\xff"),
+        lambda data: data.replace(b"\xff\x59\x02\x01\x01", b"\xff\x59\x02\x40\x00"),
+    ],
+    ids=["riff", "unknown chunk", "odd mode", "odd key"],
+)
+def test_what_players_pass_over_in_midi_is_passed_over(change):
+    assert change(to_midi(DUET)) != to_midi(DUET)
+    score = read(change(to_midi(DUET)), "midi")
+    assert (list(map(heard, score.voices)), str(score.melody.bars[0].key)) == (list(map(heard, DUET.voices)), "E minor")
+
+
+@pytest.mark.parametrize("meta", [[], [(0, mido.MetaMessage("key_signature", key="C"))]], ids=["none", "default"])
+@pytest.mark.parametrize(
+    ("keys", "expected"),
+    [
+        ((60, 62, 64, 65, 67, 69, 71, 72), "C major"),
+        ((64, 68, 71, 69, 73, 66, 63, 64), "E major"),
+        ((62, 65, 69, 71, 72, 69, 64, 62), "D dorian"),
+        ((60, 64, 67, 65, 64, 60, 62, 71, 72, 67), "C major"),
+    ],
+)
+def test_the_notes_settle_a_key_that_is_not_stated(meta, keys, expected):
+    score = read(tracks(track(*meta, *line(*keys))), "midi")
+    assert (str(score.melody.bars[0].key), score.key_is_inferred) == (expected, True)
+
+
+def test_a_cue_is_a_rest():
+    cue = note("B", 2).replace("<note>", "<note><cue/>")
+    notes = read(xml(cue + cue.replace("<cue/>", "<cue/><chord/>") + note("C", 2)), "musicxml").melody.bars[0].notes
+    assert [(len(each.pitches), each.quarters) for each in notes] == [(0, 2), (1, 2)]
+
+
+@pytest.mark.parametrize(
+    ("signs", "route"),
+    [
+        (["", "Fine", "", "D.C. al Fine"], "CDEFCD"),
+        (["", "Segno", "To Coda", "D.S. al Coda", "Coda"], "CDEFDEG"),
+        (["", "", "Da Capo"], "CDECDE"),
+    ],
+)
+def test_a_jump_is_played_out(signs, route):
+    words = (f"<direction><direction-type><words>{sign}</words></direction-type></direction>" for sign in signs)
+    score = read(xml(*(note(step) + sign for step, sign in zip("CDEFG", words, strict=False))), "musicxml")
+    assert "".join(bar.notes[0].pitches[0].name for bar in played_bars(score.melody, score.order)) == route
+    assert verdict(score, Final(note=route[-1])).passed
+    assert verdict(abc.read(repair(score, Controls(final=Final(note="A"))).to_abc()), Final(note="A")).passed
+
+
+def test_words_marks_and_players_come_back_from_musicxml():
+    written = abc.read(
+        'X:1\nM:3/4\nL:1/4\nK:F\nV:1\nC|"F"(F G) .A|"C7"Hc2|]\nw:Oh, Ma-ry, my love\nw:And gen-tly, we go\n'
+        "V:2\nz|A3|G2|]\nV:3\nz|F,3|C,2|]\n"
+    )
+    lead, right, left = written.voices
+    voices = replace(lead, transposition=2), replace(right, program=0), replace(left, program=0, lower_staff=True)
+    score = read(to_musicxml(replace(written, voices=voices)), "musicxml")
+    assert [bar.notes for bar in score.melody.bars] == [bar.notes for bar in lead.bars]
+    assert [(voice.transposition, voice.lower_staff) for voice in score.voices] == [(2, False), (0, False), (0, True)]
+    assert verdict(score, Meter(signature="3/4")).passed
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-8-sig"])
+def test_abc_in_another_encoding(encoding):
+    assert read("X:1\nT:Søren’s Air\nK:G\nG|".encode(encoding), "abc").title == "Søren’s Air"

@@ -18,10 +18,12 @@ from mira.core.checks import (
     Structure,
     Tempo,
 )
+from mira.core.controls import Controls
 from mira.core.pitch import Tonality
 from mira.core.rubric import Item, Rubric
 from mira.lexicon.instruments import lookup
 from mira.score.abc import AbcError, read
+from mira.score.repair import repair
 from mira.verifiers.notation import NotationVerifier, judge_checks
 
 A, B, C = "G A B c|d B A G|", "d e d c|B c A F|", "B B A A|F A G2|"
@@ -89,6 +91,10 @@ def test_one_fault_fails_one_check(score, expected):
         (tune("C|C4|C4|"), Meter(signature="4/4"), True),
         (tune("C|C4|C2|"), Meter(signature="4/4"), False),
         (tune("C|C3|C4|"), Meter(signature="4/4"), False),
+        (tune("C4|C3||C|C4|"), Meter(signature="4/4"), True),
+        (tune("C4|!fine!D4|!D.C.!E4|"), Final(note="E"), None),
+        (tune("C4|C z3|", tempo="1/4=60"), Duration(seconds=6, tolerance=0), True),
+        (tune("C4|C z3|", tempo="1/4=60"), Duration(seconds=4, tolerance=0), False),
         (tune("C4|C2|C2|C4|"), Meter(signature="4/4"), False),
         (tune("C|C4|\nV:2\nC2|C4|"), Meter(signature="4/4"), False),
         (tune("|:C|C4|1C3:|2C2|:C2|C4|C2:|"), Meter(signature="4/4"), True),
@@ -221,3 +227,12 @@ def test_tempo_and_duration_report_the_value_found():
     tempo, duration = judge_checks(tune("C3|C3|", meter="6/8", tempo="1/4=90"), [Tempo(bpm=70), Duration(seconds=9)])
     assert (tempo.observed, duration.observed) == (60, 4)
     assert tempo.evidence == "marked 1/4=90, felt as 60 BPM, not 70 BPM"
+
+
+@pytest.mark.parametrize(("program", "passed", "said"), [(0, False, "under the melody"), (42, True, "melody alone")])
+def test_note_lengths_hold_for_both_hands_of_a_keyboard(program, passed, said):
+    score = tune(f"V:1\n%%MIDI program 0\nc2 d2|\nV:2\n%%MIDI program {program}\nC/D/ E z2|")
+    check = Rhythm(quarters=(1, 2))
+    (verdict,) = judge_checks(score, [check])
+    assert (verdict.passed, said in verdict.evidence) == (passed, True)
+    assert judge_checks(repair(score, Controls(rhythm=check)).score, [check])[0].passed

@@ -32,10 +32,6 @@ _NOTE_VALUES = {
 class Melody:
     score: Score
 
-    def __post_init__(self) -> None:
-        if not isinstance(self.score, Score):
-            self.score = Score((self.score,))
-
     @property
     def voice(self) -> Voice:
         return self.score.melody

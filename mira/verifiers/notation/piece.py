@@ -23,13 +23,13 @@ def judge_key(score: Score, check: Key) -> Verdict:
     if written is None:
         return Verdict.measured(False, "no key is written")
     same_tonic = Pitch.parse(check.tonic or written.tonic).pitch_class == Pitch.parse(written.tonic).pitch_class
-    found = f"{'taken to be' if getattr(score, 'key_is_inferred', False) else 'written'} in {written}"
+    found = f"{'taken to be' if score.key_is_inferred else 'written'} in {written}"
     if not same_tonic or written.mode != check.mode:
         return Verdict.measured(False, f"{found}, not {check}")
     if doubt := why_not_in_key(score, written):
         return Verdict.measured(False, f"{found}, but {doubt}")
     return Verdict.measured(
-        True, f"the notes are in {written}" if getattr(score, "key_is_inferred", False) else f"{found}, and the notes agree"
+        True, f"the notes are in {written}" if score.key_is_inferred else f"{found}, and the notes agree"
     )
 
 
