@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from random import Random
 
 from mira.composer.band import Band, assign_instruments, with_more_players
@@ -10,6 +11,7 @@ from mira.composer.given import arrange_with_words, with_what_follows
 from mira.composer.measures import lay_out
 from mira.composer.melody import write_phrases
 from mira.composer.outlining import choose_outline
+from mira.composer.playing.piece import write_for_players
 from mira.composer.preferences import Preferences
 from mira.composer.progressions import over_chords
 from mira.composer.timeline.cast import cast
@@ -33,6 +35,10 @@ def compose(prompt: str, controls: Controls, seed: int) -> Score:
     """
     preferences, controls = cast(Preferences.read(prompt), controls)
     rng = Random(f"{seed} {prompt}".encode(errors="replace"))
+    return write_for_players(preferences, controls, rng, partial(_write, prompt, rng))
+
+
+def _write(prompt: str, rng: Random, preferences: Preferences, controls: Controls) -> Score:
     if controls.tune:
         return follow(vary(prompt, preferences, controls, rng), controls)
     controls = with_what_follows(preferences, controls)

@@ -114,7 +114,8 @@ def test_a_scene_draws_on_the_lexicon_and_the_model():
 
 def test_services_that_are_down_are_noted():
     grounded = Grounded(REQUEST, calls(KAVINSKY))
-    assert "MusicBrainz cannot be reached" in grounded.warnings[0]
+    assert "Set MIRA_CONTACT" in grounded.warnings[0]
+    assert "MusicBrainz cannot be reached" in grounded.warnings[1]
     assert "Wikipedia cannot be reached" in grounded.tools[0].error
     assert (grounded.cards, len(grounded.asked)) == ((), 1)
 
