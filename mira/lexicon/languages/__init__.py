@@ -185,7 +185,7 @@ class Language(Record):
     def _patterns(self) -> list[tuple[re.Pattern[str], Kind, str]]:
         counts = _any_of({word: value for word, value in self._slots["number"].items() if value != "0"})
         joints = _any_of({word: value for word, value in self._slots["number"].items() if value == "0"})
-        number = rf"{_DIGITS}|(?:(?:{counts})(?:[ -]?(?:{joints})?[ -]?(?={counts}))?){{1,5}}"
+        number = rf"{_DIGITS}|(?:{counts})(?:(?>[ -]?(?:{joints})?[ -]?)(?:{counts})){{0,4}}"
         slots = {"n": number, "m": number} | {name: _any_of(words) for name, words in self._slots.items()}
         either = {ord(pair[0]): f"(?:{pair[0]}|{pair[1:]})" for pair in self.variants}
         both = {ord(pair[0]): pair for pair in self.variants}

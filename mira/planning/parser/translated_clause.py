@@ -128,7 +128,9 @@ class Clause:
             if ahead and self.language.spaced:
                 placed += [*terms[done:place], word, *terms[start:end]]
             else:
-                placed += [*terms[done : min(start, place)], pause, word, *operand, pause]
+                placed += terms[done : min(start, place)]
+                # "For the first 10 seconds" and "at the end" belong with the ban that follows.
+                placed += [word, *operand, pause] if _ends_in_word(placed) else [pause, word, *operand, pause]
             done = max(end, place + 1)
         return [*placed, *terms[done:]]
 
@@ -177,6 +179,10 @@ def _is_unread(term: Term) -> bool:
 def _is_plain_english(term: Term) -> bool:
     word = term.english.lower()
     return term.kind == "unknown" and len(word) > 1 and word.isalpha() and not dictionary.is_musical(word)
+
+
+def _ends_in_word(terms: Sequence[Term]) -> bool:
+    return next((term.kind == "word" for term in reversed(terms) if term.kind != "filler"), False)
 
 
 def _plays(term: Term) -> bool:
