@@ -15,12 +15,16 @@ from mira.score.transposition import Interval, transposed_key
 
 _OTHERS = (
     r"\b(?:band|orchestra\w*|ensemble|backing|backed|(?<!no )(?<!without )accompani(?:ed|ment)|play-?along|over|section"
-    r"|soprano|tenor|opera|(?:fe)?male|duet|duo|trio|quartet|quintet|concerto|(?:two|three|four|[234]) (?:\w+ )?(?:\x02+|hands|parts|players))\b"
+    r"|soprano|tenor|opera|(?:fe)?male|duet|duo|trio|quartet|quintet|concerto"
+    r"|(?:two|three|four|[234]) (?:\w+ )?(?:\x02+|hands|parts|players))\b"
 )
 _SECTIONS = ("strings", "pizzicato strings", "brass", "woodwinds", "choir")
 _BAND_GROOVES = ("rock", "metal", "pop", "funk", "dance", "hiphop", "reggae")
 _NAMED = r"(?:[A-G](?:b|[- ]?flat)? )?\x02"
-_ALONE = rf"(?:\b(?:solo|unaccompanied|only|just) {_NAMED}|{_NAMED}(?: in [\w-]+(?: flat)?)?,? (?:alone|only|unaccompanied)\b)"
+_ALONE = (
+    rf"(?:\b(?:solo|unaccompanied|only|just) {_NAMED}"
+    rf"|{_NAMED}(?: in [\w-]+(?: flat)?)? (?:alone|only|unaccompanied)\b)"
+)
 _FOR = r"\bfor (?:an? |the )?"
 _BARE_WORDS = r"(?:\W|\x02|\b(?:for|solo|unaccompanied|only|just|alone|an?|the|piece|music)\b)*"
 _WRITTEN = r"\bwritten (?:pitch|key|range|(?:in )?(?-i:[A-G]))|\(written\)|\bas written\b"
@@ -53,10 +57,12 @@ def for_players(request: str, items: Sequence[Item], backend: BackendInfo) -> li
 
 
 def _only_instrument(request: str, items: Sequence[Item]) -> InstrumentEntry | None:
-    """The one instrument that the request names and does not rule out, if one person plays it."""
+    """The one instrument that the request names and does not rule out, if one person plays it throughout."""
     checks = [item.check for item in items if isinstance(item.check, Instrument)]
     wanted = {instruments.lookup(check.name) for check in checks if check.present}
     banned = [check.name for check in checks if not check.present]
+    if any(item.span and item.check and item.check.kind in ("alone", "instrument") for item in items):
+        return None
     if len(wanted) != 1 or not (only := wanted.pop()) or only.program is None or only.name in _SECTIONS:
         return None
     named = (mention.entry.name for mention in instruments.find(request))

@@ -1,7 +1,9 @@
 """MusicXML as a picture of the score."""
 
+import math
 import re
 import threading
+from collections.abc import Mapping
 from importlib.resources import files
 
 from mira.core.errors import InputError
@@ -20,6 +22,8 @@ _OPTIONS = {
     "svgFormatRaw": True,
     "xmlIdSeed": 1,
 }
+_A4_WIDTH = 2100
+"""In tenths of a millimetre, which makes a staff 7.2 mm high."""
 _SIZE = re.compile(r'<svg width="(\d+)px" height="(\d+)px"')
 _MUSIC_TEXT = re.compile(
     r'<tspan font-family="Leipzig" font-size="(\d+)px">([\ueca3\ueca5\ueca7\uecb7\uea64\uea66 ]+)</tspan>'
@@ -37,6 +41,22 @@ def to_svg(musicxml: str) -> str:
     Raises:
         InputError: the text is not MusicXML.
     """
+    return _MUSIC_TEXT.sub(_as_unicode, _stack(_engraved(musicxml, _OPTIONS)))
+
+
+def to_pages(musicxml: str, *, staves: int) -> list[str]:
+    """SVG pages in the shape of A4. The more `staves` there are in a line, the smaller they are.
+
+    Raises:
+        InputError: the text is not MusicXML.
+    """
+    width = _A4_WIDTH + 120 * max(0, staves - 2)
+    page = {"adjustPageHeight": False, "pageWidth": width, "pageHeight": round(width * math.sqrt(2))}
+    margins = {f"pageMargin{side}": width // 15 for side in ("Left", "Right", "Top", "Bottom")}
+    return _engraved(musicxml, _OPTIONS | page | margins | {"spacingSystem": 12})
+
+
+def _engraved(musicxml: str, options: Mapping[str, object]) -> list[str]:
     import verovio
 
     with _ENGRAVING:
@@ -44,11 +64,10 @@ def to_svg(musicxml: str) -> str:
         # Only the thread that imported verovio finds the fonts unaided.
         toolkit = verovio.toolkit(False)
         toolkit.setResourcePath(str(files("verovio") / "data"))
-        toolkit.setOptions(_OPTIONS)
+        toolkit.setOptions(dict(options))
         if not toolkit.loadData(musicxml) or not toolkit.getPageCount():
             raise InputError("The score cannot be engraved, because it is not valid MusicXML.")
-        pages = [toolkit.renderToSVG(number + 1) for number in range(toolkit.getPageCount())]
-    return _MUSIC_TEXT.sub(_as_unicode, _stack(pages))
+        return [toolkit.renderToSVG(number + 1) for number in range(toolkit.getPageCount())]
 
 
 def _as_unicode(signs: re.Match[str]) -> str:

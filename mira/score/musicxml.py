@@ -97,8 +97,9 @@ def _add_lower_staff(part: Element, lower: list[Element]) -> None:
     attributes.append(clef)
     for number, each in enumerate(attributes.iterfind("clef"), 1):
         each.set("number", str(number))
+    marked: set[str] = set()
     for measure, other in zip(part, lower, strict=True):
-        marked = {mark.tag for mark in measure.iterfind(_DYNAMIC)}
+        marked = {mark.tag for mark in measure.iterfind(_DYNAMIC)} or marked
         music = [
             each
             for each in other

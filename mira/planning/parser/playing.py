@@ -30,7 +30,7 @@ _LEVEL = (
     rf"\b(?:for (?:an? )?(?:(?:complete|absolute|total|young) )?(?=beginner))?(?P<word>{'|'.join(_LEVELS)})'?s?'?"
     r"(?P<sure> to (?:play|read|sight[- ]?read)|(?:[- ](?:level|sight[- ]?reading))+)?\b"
 )
-_PLAYED = r" (?:(?:solo )?(?:piece|study|exercise|[ée]tude|duet|arrangement|tune|melody|part)s?|for|solo)\b"
+_PLAYED = r" (?:(?:solo )?(?:piece|study|exercise|[ée]tude|duet|arrangement)s?|solo)\b"
 _NOTE_VALUES = {
     r"sixteenth|16th|semiquaver": 0.25,
     r"eighth|8th|quaver": 0.5,
@@ -122,7 +122,9 @@ def _is_a_level(match: re.Match[str]) -> bool:
             or followed(match, rf" [\w ]{{1,20}}?{_PLAYED}| piano{GOES_ON}")
         )
     stands_alone = preceded(match, rf"{OPENS}|\b(?:keep|make) it ") and followed(match, CLOSES)
-    return followed(match, _PLAYED) if not stands_alone else is_notated
+    return followed(match, _PLAYED) or (
+        is_notated and (stands_alone or followed(match, r" (?:\w+ )?(?:tune|melody|for)\b"))
+    )
 
 
 def _before_an_instrument(match: re.Match[str]) -> bool:

@@ -1,0 +1,72 @@
+"""A score on paper: the full score, and a part for each player."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from math import inf
+from statistics import fmean
+
+from mira.lexicon import instruments
+from mira.score.engrave import to_pages
+from mira.score.model import Note, Score, Voice
+from mira.score.musicxml import to_musicxml
+from mira.score.parts import instrument_of
+from mira.score.staves import for_instrument, players
+
+_MIDDLE_C, _OCTAVE, _ONE_HAND = 60, 12, 16
+
+
+def to_pdf(score: Score) -> bytes:
+    """A4 pages.
+
+    Raises:
+        InputError: a note is too short to print.
+    """
+    from mira.score.pdf import pages_to_pdf
+
+    return pages_to_pdf(to_pages(to_musicxml(score), staves=len(score.voices)), score.title)
+
+
+def parts(score: Score) -> list[Score]:
+    """Each player's own page, at the pitch and on the staves that they read, under the melody's tempo and sections."""
+    return [Score(tuple(_as_read(staves, score.melody)), score.title) for staves in players(score)]
+
+
+def _as_read(staves: tuple[Voice, ...], melody: Voice) -> Iterator[Voice]:
+    first, *others = staves
+    bars = (
+        replace(own, tempo=top.tempo, section=top.section) for own, top in zip(first.bars, melody.bars, strict=False)
+    )
+    first = replace(first, bars=(*bars, *first.bars[len(melody.bars) :]))
+    is_named = first.program is not None and not first.percussion
+    instrument = instruments.lookup(instrument_of(first) or "") if is_named else None
+    if instrument and instrument.is_keyboard and not others:
+        yield from _on_grand_staff(first)
+    elif instrument and instrument.transposition and not first.transposition and " in " not in first.name:
+        yield for_instrument(first, instrument, instrument.transposition)
+    else:
+        yield from (first, *others)
+
+
+def _on_grand_staff(voice: Voice) -> Iterator[Voice]:
+    """A bar that one hand can play stays in the hand nearest to the part. A wider one is divided in its middle."""
+    keys = [[pitch.midi for note in bar.notes for pitch in note.pitches] for bar in voice.bars]
+    is_low = fmean([key for own in keys for key in own] or [_MIDDLE_C]) < _MIDDLE_C
+    divides = [
+        (max(own) + min(own)) / 2 if own and max(own) - min(own) > _ONE_HAND else inf if is_low else -inf
+        for own in keys
+    ]
+
+    def share(note: Note, divide: float, *, is_left: bool) -> Note:
+        is_own = bool(note.pitches) and (note.pitches[0].midi < divide) == is_left
+        if len(note.pitches) < 2 or abs(note.pitches[-1].midi - note.pitches[0].midi) <= _OCTAVE:
+            return note if is_own else Note((), note.quarters)
+        pitches = tuple(pitch for pitch in note.pitches if (pitch.midi < divide) == is_left)
+        tied = tuple(pitch for pitch in note.tied if pitch in pitches)
+        return replace(note, pitches=pitches, tied=tied) if pitches else Note((), note.quarters)
+
+    for clef, is_left in (("treble", False), ("bass", True)):
+        bars = (
+            replace(bar, notes=tuple(share(note, divide, is_left=is_left) for note in bar.notes))
+            for bar, divide in zip(voice.bars, divides, strict=True)
+        )
+        yield replace(voice, bars=tuple(bars), clef=clef, lower_staff=is_left)
