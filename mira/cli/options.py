@@ -28,6 +28,7 @@ Bits = Annotated[int | None, typer.Option(metavar="16|24", help="The bit depth o
 Rate = Annotated[int | None, typer.Option(metavar="HZ", help="The sample rate, such as 48000.")]
 Loudness = Annotated[float | None, typer.Option(metavar="LUFS", help="The loudness, such as -16.")]
 Stems = Annotated[bool, typer.Option("--stems", help="Also deliver each part in a file of its own.")]
+Pdf = Annotated[bool, typer.Option("--pdf", help="Also deliver the score and each part as PDF.")]
 Cuts = Annotated[str | None, typer.Option(metavar="30,15", help="Also deliver versions of these lengths in seconds.")]
 ThemeFile = Annotated[
     Path | None,
@@ -61,6 +62,7 @@ def _run_flags(
     loudness: Loudness = None,
     stems: Stems = False,
     cuts: Cuts = None,
+    pdf: Pdf = False,
 ) -> None:
     """The flags of every command that starts runs. Each is named after a keyword of `RunSpec.of`, or is its `no_`."""
 

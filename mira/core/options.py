@@ -26,6 +26,7 @@ class DeliveryOptions(Record):
     rate: int | None = Field(default=None, ge=8_000, le=MAX_RATE, description="The sample rate in Hz.")
     loudness: float | None = Field(default=None, ge=-60, le=-5, description="The loudness in LUFS.")
     stems: bool = Field(default=False, description="Also deliver each part in a file of its own.")
+    pdf: bool = Field(default=False, description="Also deliver the score and each part as PDF.")
     cuts: tuple[Annotated[float, Field(ge=1, le=MAX_SECONDS)], ...] = Field(
         default=(), max_length=MAX_CUTS, description="Also deliver versions of these lengths in seconds."
     )

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from mira.core.checks import Cut, FileFormat, Stems
+from mira.core.checks.playing import SheetMusic
 from mira.core.formats import FORMATS
 from mira.core.roles import is_stem
 from mira.core.rubric import Rubric
@@ -26,6 +27,9 @@ def judge_deliveries(rubric: Rubric, deliveries: Sequence[NamedDelivery], folder
             case Stems():
                 stems = sum(is_stem(each.name) for each in deliveries)
                 verdicts[item.id] = Verdict.measured(stems > 0, f"{count(stems, 'stem')} delivered")
+            case SheetMusic():
+                pages = [str(path) for path in deliveries[0].files.values() if path.suffix == ".pdf"]
+                verdicts[item.id] = Verdict.measured(bool(pages), ", ".join(pages) or "there is no score to print")
             case Cut():
                 verdicts[item.id] = _judge_cut(item.check, deliveries)
     return {name: verdict.model_copy(update={"verifier": "delivery"}) for name, verdict in verdicts.items()}

@@ -20,7 +20,7 @@ from mira.core.wishes import Wishes
 from mira.run.delivery.checking import cut_name, judge_deliveries
 from mira.run.delivery.cuts import cut_rubric, make_cut
 from mira.run.delivery.form import form_for, is_loop, other_forms
-from mira.run.delivery.pages import engrave
+from mira.run.delivery.pages import engrave, print_pages
 from mira.run.delivery.placing import NAME, Shelf
 from mira.run.events import Delivery, Finished, NamedDelivery
 from mira.run.open_run import Run
@@ -77,8 +77,12 @@ class _Deliverer:
         if with_pages and "abc" in drafts:
             try:
                 drafts |= engrave(drafts["abc"], folder)
+                if form.pdf:
+                    drafts |= print_pages(drafts["abc"], folder)
             except InputError as error:
                 self.run.warn(f"The best take could not be engraved. {error}")
+        elif with_pages and form.pdf:
+            self.run.warn("There is no PDF, because the best take has no score.")
         files = self.shelf.place(drafts, name)
         parts = [NamedDelivery(name=role, files={"audio": files.pop(role)}) for role in list(files) if is_part(role)]
         return NamedDelivery(name="full", files=files, verdicts=verdicts), parts, changes

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from mira.core.checks import Cut, FileFormat, Loop, Stems
+from mira.core.checks.playing import PLAYING_KINDS
 from mira.core.formats import FORMATS, nearest_rate
 from mira.core.options import MAX_RATE, DeliveryOptions
 from mira.core.rubric import Rubric
@@ -11,6 +12,7 @@ from mira.run.events import Reformatted
 
 Form = Mapping[str, Any]
 """Some fields of `DeliveryOptions`."""
+_FOR_PAPER = {"pdf", *PLAYING_KINDS} - {"solo"}
 
 
 def reformatting(chosen: Form, wanted: Form) -> Reformatted | None:
@@ -33,6 +35,7 @@ def form_for(rubric: Rubric, chosen: Form) -> DeliveryOptions:
     fitting = [each for each in formats if each.container in (None, name)]
     wished = {
         "stems": any(isinstance(check, Stems) for check in checks),
+        "pdf": any(check.kind in _FOR_PAPER for check in checks),
         "cuts": tuple(check.seconds for check in checks if isinstance(check, Cut)),
         "bits": next((each.bits for each in fitting if each.bits in (16, 24)), None),
         "rate": next((each.rate_hz for each in fitting if each.rate_hz), None),
