@@ -29,6 +29,8 @@ class GradeLimits(Record):
     meters: tuple[str, ...]
     tempo: tuple[int, int]
     """The quarter notes a minute at which its shortest notes suit it."""
+    syncopation: float = 0
+    """How often the composer writes off-beat figures, where 1 is as often as plain ones."""
 
 
 @cache

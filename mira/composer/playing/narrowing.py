@@ -19,8 +19,9 @@ from mira.score.transposition import transposed_key
 
 _STUDIES = ("piece", "exercise")
 _STOCK = tuple(map(Fraction, ("1/4", "1/3", "1/2", "3/4", "1", "3/2", "2", "3", "4")))
+_SIXTEENTH = Fraction(1, 4)
 _BARS = (8, 8, 8, 12, 12, 16, 16, 16)
-_MEAN_TO_FASTEST = 0.45, 0.65
+_MEAN_TO_FASTEST = 0.45, 0.7
 """A tune's pace as a share of the grade's top speed, without sixteenths and with them."""
 _UNGRADED_LEVEL = 2
 _WIDEST_TUNE = 17
@@ -106,13 +107,20 @@ def _meter(preferences: Preferences, controls: Controls, limits: GradeLimits, rn
         return TimeSignature.parse(controls.meter.signature)
     usual = [meter for meter in ("4/4", "3/4", "2/4", "6/8", "9/8", "5/4") if meter in limits.meters]
     usual = [meter for meter in usual if meter not in preferences.exclusions.meters]
+    if _SIXTEENTH in limits.lengths:
+        usual.sort(key="3/4".__eq__)
     is_free = preferences.name in _STUDIES and not (controls.rhythm or controls.duration) and usual
     weights = [len(usual) - place for place in range(len(usual))]
     return TimeSignature.parse(rng.choices(usual, weights)[0] if is_free else preferences.meter)
 
 
 def _rhythm(controls: Controls, limits: GradeLimits, meter: TimeSignature) -> Rhythm | None:
-    """The lengths that the player has learnt, less those that a stated tempo makes too fast."""
+    """The lengths that the player has learnt, less those that a stated tempo makes too fast.
+
+    Once there are sixteenths, the composer's own figures will do, though it has none with them in triple time.
+    """
+    if _SIXTEENTH in limits.lengths and not (controls.tempo or controls.rhythm or meter.count == 3):
+        return None
     per_second = controls.tempo.bpm * meter.beat / 60 if controls.tempo else 0
     stock = [
         length
@@ -131,6 +139,11 @@ def _paced(preferences: Preferences, limits: GradeLimits, meter: TimeSignature) 
     slowest, fastest = (int(quarters / meter.beat) for quarters in limits.tempo)
     if preferences.name not in _STUDIES:
         slowest, fastest = min(slowest, preferences.tempo[0]), min(fastest, preferences.tempo[1])
-    share = _MEAN_TO_FASTEST[Fraction(1, 4) in limits.lengths]
-    groove = replace(preferences.groove, notes_per_second=share * limits.notes_per_second)
+    tune = replace(
+        preferences.groove.tune,
+        notes_per_second=_MEAN_TO_FASTEST[_SIXTEENTH in limits.lengths] * limits.notes_per_second,
+        syncopation=limits.syncopation,
+        sixteenths=True,
+    )
+    groove = replace(preferences.groove, tune=tune, swings=None)
     return replace(preferences, tempo=(slowest, fastest), groove=groove, swing=False)
