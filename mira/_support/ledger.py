@@ -10,8 +10,9 @@ LEDGER = ".delivered"
 class Ledger:
     """The digests of all files delivered there. Any other file is the user's, or has their edits, and is left alone."""
 
-    def __init__(self, folder: Path) -> None:
-        self._path = folder / LEDGER
+    def __init__(self, folder: Path, name: str = LEDGER) -> None:
+        self._path = folder / name
+        self.is_new = not self._path.exists()
         self._path.touch()
         self._digests = set(self._path.read_text().split())
 

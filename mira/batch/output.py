@@ -1,5 +1,6 @@
 """The output folder: files named after the rows, and the summary."""
 
+import csv
 import filecmp
 import json
 import shutil
@@ -9,26 +10,24 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self
 
+from mira._support.ledger import LEDGER, Ledger
 from mira._support.locking import locked
 from mira._support.storage import staged, writing
 from mira._support.tables import write_csv
 from mira.core.errors import InputError
-from mira.core.files import digest
 from mira.run.delivery import NAME
 
 SUMMARY = "summary.csv"
-_LEDGER = ".delivered"
-"""The digests of all files delivered here. Any other file is the user's own, or has their edits, and is left alone."""
+_SUMMARIES = ".summaries"
 _FURTHER = ".further"
 """A JSON line for each file such as NAME-stem-drums.wav, with its row's name, so that it can be found when stale."""
-_SUFFIXES = {".wav", ".flac", ".mp3", ".ogg", ".abc", ".mid", ".musicxml", ".svg"}
+_SUFFIXES = {".wav", ".flac", ".mp3", ".ogg", ".opus", ".pdf", ".abc", ".mid", ".musicxml", ".svg"}
 
 
 class Output:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        (folder / _LEDGER).touch()
-        self._delivered = set((folder / _LEDGER).read_text().split())
+        self._ledger, self._summaries = Ledger(folder), Ledger(folder, _SUMMARIES)
         self._further: dict[str, set[str]] = defaultdict(set)
         further = folder / _FURTHER
         for line in further.read_text().splitlines() if further.exists() else ():
@@ -66,29 +65,39 @@ class Output:
             # An edited row's new audio must not stand beside the score or the stems of its old run.
             earlier = {self.folder / file for file in (*self._further[name], *(name + end for end in _SUFFIXES))}
             for stale in earlier.difference(targets.values()):
-                if is_free(stale) and self._is_ours(stale):
+                if is_free(stale) and self._ledger.is_ours(stale):
                     stale.unlink()
         return placed
 
-    def summarise(self, rows: Sequence[Mapping[str, Any]]) -> None:
-        with writing(self.folder), staged(self.folder / SUMMARY) as draft:
-            write_csv(draft, list(rows[0]), (map(_cell, row.values()) for row in rows))
+    def summarise(self, rows: Sequence[Mapping[str, Any]]) -> Path:
+        """Write the summary, beside one that the user has changed, and say where it is."""
+        columns, usual = list(rows[0]), self.folder / SUMMARY
+        with writing(self.folder):
+            if self._summaries.is_new and _has_nothing_added(usual, columns):
+                self._summaries.add(usual)
+            self._summaries.is_new = False
+            with staged(path := self._summaries.free_path(usual)) as draft:
+                write_csv(draft, columns, (map(_cell, row.values()) for row in rows))
+                self._summaries.add(draft)
+        return path
 
     def _place(self, source: Path, target: Path) -> Path:
         if target.is_file() and filecmp.cmp(source, target):
             return target
-        if target.exists() and not self._is_ours(target):
+        if target.exists() and not self._ledger.is_ours(target):
             return source
-        mark = digest(source)
-        with (self.folder / _LEDGER).open("a") as ledger:
-            ledger.write(f"\n{mark}")
-        self._delivered.add(mark)
+        self._ledger.add(source)
         with staged(target) as draft:
             shutil.copy2(source, draft)
         return target
 
-    def _is_ours(self, path: Path) -> bool:
-        return path.is_file() and digest(path) in self._delivered
+
+def _has_nothing_added(summary: Path, columns: Sequence[str]) -> bool:
+    """For a summary from before they had a ledger: it has only mira's columns, and only numbered rows."""
+    if not summary.is_file():
+        return False
+    header, *rows = list(csv.reader(summary.read_text("utf-8-sig", "replace").splitlines(keepends=True))) or [[]]
+    return set(header) <= set(columns) and all(len(row) == len(header) and row[0].isdecimal() for row in rows if row)
 
 
 def delivered_name(row_name: str, source: Path) -> str:
@@ -99,7 +108,7 @@ def delivered_name(row_name: str, source: Path) -> str:
 def require_usable(folder: Path) -> None:
     if folder.is_file():
         raise InputError(f"{folder} is a file. Give --out a folder.")
-    if (folder / SUMMARY).exists() and not (folder / _LEDGER).exists():
+    if (folder / SUMMARY).exists() and not (folder / LEDGER).exists():
         raise InputError(f"{folder / SUMMARY} is not from mira, and would be replaced. Move it, or give another --out.")
 
 

@@ -42,8 +42,8 @@ def batch(
         if not plan.tasks:
             raise InputError(f"No row of {file} can be used.")
         if not dry_run:
-            run_batch(plan, report, out, workers=workers, ray=ray, gpus=gpus)
-            show_ending(report, out, as_json=as_json)
+            summary = run_batch(plan, report, out, workers=workers, ray=ray, gpus=gpus)
+            show_ending(report, summary, as_json=as_json)
             if not any(outcome.files for outcome in report.outcomes):
                 raise MiraError("No row came out. Mend the cause, and run the same command again.")
             if strict and not all(outcome.wishes and outcome.wishes.all_met for outcome in report.outcomes):

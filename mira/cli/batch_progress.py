@@ -21,6 +21,11 @@ _COLOURS = {"passed": "green", "unmet": "yellow"}
 _MOST_LISTED = 12
 
 
+def progress_bar() -> Progress:
+    columns = "{task.description}", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
+    return Progress(*columns, console=err, transient=True, disable=not err.is_terminal, redirect_stdout=False)
+
+
 def show_rows(report: Report) -> None:
     columns = "row", "name", "duration", "backend", "budget", "status", "request"
     grid = table(*(column.capitalize() for column in columns))
@@ -55,30 +60,28 @@ def show_plan(batch: Batch) -> None:
         err.print(plain(f"  {count:,} with {names}"), soft_wrap=True)
 
 
-def run_batch(batch: Batch, report: Report, folder: Path, *, workers: int, ray: str | None, gpus: float) -> None:
+def run_batch(batch: Batch, report: Report, folder: Path, *, workers: int, ray: str | None, gpus: float) -> Path:
+    """Work on the rows, and say where the summary is."""
     tasks = [task for task in batch.tasks if not task.complete]
-    columns = BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
-    progress = Progress(*columns, console=err, transient=True, disable=not err.is_terminal, redirect_stdout=False)
     with Output.open(folder) as output:
         try:
             report.deliver_complete(output)
             output.summarise(report.rows())
-            if not tasks:
-                return
-            with open_pool(min(workers, len(tasks)), ray, gpus) as pool, progress:
-                bar = progress.add_task("", total=len(tasks))
-                for task, outcome in run_tasks(tasks, pool):
-                    for cue, delivered in report.deliver(task, outcome, output):
-                        _show_row(cue, delivered)
-                    progress.advance(bar)
+            if tasks:
+                with open_pool(min(workers, len(tasks)), ray, gpus) as pool, progress_bar() as progress:
+                    for task, outcome in progress.track(run_tasks(tasks, pool), len(tasks), description="Making"):
+                        for cue, delivered in report.deliver(task, outcome, output):
+                            _show_row(cue, delivered)
         except (KeyboardInterrupt, MiraError):
             err.print("Stopped. What is finished is kept, and the same command goes on from there.")
             raise
         finally:
-            output.summarise(report.rows())
+            if (summary := output.summarise(report.rows())).name != SUMMARY:
+                warn(f"{SUMMARY} has your changes, so it is kept, and mira's own is {summary.name}.")
+    return summary
 
 
-def show_ending(report: Report, folder: Path, *, as_json: bool) -> None:
+def show_ending(report: Report, summary: Path, *, as_json: bool) -> None:
     warnings = Counter(warning for outcome in report.outcomes for warning in outcome.warnings)
     for warning, _ in warnings.most_common(_MOST_LISTED):
         warn(warning)
@@ -91,8 +94,8 @@ def show_ending(report: Report, folder: Path, *, as_json: bool) -> None:
     counts = [outcome.wishes for outcome in report.outcomes if outcome.wishes]
     if counts:
         out.print(str(Wishes(**{name: sum(getattr(each, name) for each in counts) for name in Wishes.model_fields})))
-    out.print(plain(f"Summary: {folder / SUMMARY}"), soft_wrap=True)
-    out.print(plain(f"To hear the takes: mira view {shlex.quote(str(folder / RUNS))}"), soft_wrap=True)
+    out.print(plain(f"Summary: {summary}"), soft_wrap=True)
+    out.print(plain(f"To hear the takes: mira view {shlex.quote(str(summary.parent / RUNS))}"), soft_wrap=True)
 
 
 def _state(cue: Cue) -> str:

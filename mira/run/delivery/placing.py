@@ -4,7 +4,7 @@ import filecmp
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from mira._support.ledger import LEDGER, Ledger
+from mira._support.ledger import Ledger
 from mira._support.storage import move_into_place
 from mira.core.roles import file_names
 from mira.run.open_run import Run
@@ -20,9 +20,8 @@ class Shelf:
 
     def __init__(self, run: Run) -> None:
         self._run, self._folder = run, run.state.folder
-        is_new = not (self._folder / LEDGER).exists()
         self._ledger = Ledger(self._folder)
-        for path in _unchanged_files(run.state) if is_new else ():
+        for path in _unchanged_files(run.state) if self._ledger.is_new else ():
             self._ledger.add(path)
 
     def place(self, files: Mapping[str, Path], name: str = NAME) -> dict[str, Path]:
