@@ -9,9 +9,9 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from mira.core.checks import MAX_LYRICS_CHARACTERS, MAX_SECONDS
+from mira._support.lyrics import read_words
+from mira.core.checks import MAX_SECONDS
 from mira.core.errors import InputError
-from mira.core.files import read_text
 from mira.core.options import Options
 from mira.core.planner import Brief
 
@@ -21,7 +21,7 @@ _UNITS = re.compile(
     rf"(?:({_NUMBER}) ?(?:minutes?|mins?\.?|m|['’′]) ?)?(?:({_NUMBER}) ?(?:seconds?|secs?\.?|s|[\"”]|′′|'')?)?"
 )
 _THOUSANDS = re.compile(r"(?<![\d:])[1-9]\d{0,2}[.,](?!000)\d{3}(?!\d)|^1[.,]000(?!\d)")
-_DOCUMENT = re.compile(r"[^\n]*\.(docx?|odt|pages|pdf|rtf|md|lrc|srt)", re.IGNORECASE)
+_DOCUMENT = re.compile(r"[^\n]*\.(docx?|odt|pages|pdf|md|srt)", re.IGNORECASE)
 
 
 def value_in(cell: str, column: str, folder: Path) -> Any:
@@ -85,13 +85,13 @@ def whole_number_in(cell: str, column: str) -> int:
 
 
 def lyrics_in(cell: str, folder: Path) -> str:
-    """One line that ends in .txt names a file in the sheet's folder. Anything else is the words."""
+    """One line that ends in .txt, .rtf or .lrc names a file in the sheet's folder. Anything else is the words."""
     if _DOCUMENT.fullmatch(cell):
         raise InputError(f"The lyrics {cell[:80]!r} look like a document's name. Save it as .txt, and name that.")
-    if "\n" in cell or not cell.lower().endswith(".txt"):
+    if "\n" in cell or not cell.lower().endswith((".txt", ".rtf", ".lrc")):
         return cell
     path = _file_in(cell, "lyrics", folder)
-    if words := read_text(path, max_bytes=4 * MAX_LYRICS_CHARACTERS).strip():
+    if words := read_words(path):
         return words
     raise InputError(f"The lyrics file {cell!r} is empty. Put the words in it, or clear the cell.")
 

@@ -13,6 +13,7 @@ def rubric(
     instrumental: options.Instrumental = False,
     lyrics: options.LyricsFile = None,
     reference: options.ReferenceFile = None,
+    theme: options.ThemeFile = None,
     as_json: AsJson = False,
 ) -> None:
     """Show how a request is understood. This spends nothing."""
@@ -22,7 +23,12 @@ def rubric(
 
     agent = Agent(planner=planner, tools=not no_tools, paper=paper)
     read = agent.rubric(
-        request, duration=duration, instrumental=instrumental, lyrics=options.read_lyrics(lyrics), reference=reference
+        request,
+        duration=duration,
+        instrumental=instrumental,
+        lyrics=options.read_lyrics(lyrics),
+        reference=reference,
+        theme=theme,
     )
     for warning in reading_warnings(request):
         warn(warning)

@@ -8,6 +8,7 @@ from random import Random
 
 from mira.composer.backing import backing
 from mira.composer.band import Band, assign_instruments
+from mira.composer.grooves import GROOVES
 from mira.composer.preferences import Preferences
 from mira.core.checks import Instrument
 from mira.core.checks.material import Arrangement, Chords
@@ -48,6 +49,8 @@ def arranged(score: Score, check: Arrangement, chords: Chords | None, seed: int)
     )
     controls = Controls(instruments=tuple(Instrument(name=name) for name in dict.fromkeys(check.players)))
     band = assign_instruments(preferences, controls)
+    if not styles.wanted(check.style.lower()) and all(player.role != "chords" for player in band.players):
+        preferences = replace(preferences, groove=GROOVES["hymn"])  # Plain part-writing suits any tune.
     lead, *parts = backing(score, preferences, band, Random(seed), stated=chords)
     own = [voice for voice in score.voices[1:] if not voice.percussion]
     pitched = [voice for voice in parts if not voice.percussion]

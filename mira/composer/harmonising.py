@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cache
 from itertools import pairwise
+from typing import NamedTuple
 
 from mira.composer.beat_groups import accent, middle
 from mira.composer.harmony import Change, Chord
@@ -22,6 +23,7 @@ _MOVE_COSTS = {0: 0.01, 5: -0.02, 7: 0.01, 1: 0.02, 2: 0.01, 8: 0.01, 9: 0.01, 1
 _ODD_MOVE = 0.07
 _WITHIN_A_BAR = 0.07
 _CLOSING = 0.3
+_HALF_CLOSE = 0.1
 _OFF_THE_BEAT = 0.4
 _ACCOMPANIMENT = 1.5
 
@@ -37,6 +39,16 @@ class NamedChord(Chord):
 
     def symbol(self, key: Tonality) -> str:
         return str(self.named)
+
+
+class _Slot(NamedTuple):
+    """The part of a bar that has one chord."""
+
+    bar: int
+    start: Fraction
+    weights: list[float]
+    pauses: bool
+    """The tune rests on one note here before it goes on, which invites the dominant."""
 
 
 @cache
@@ -64,13 +76,13 @@ def harmonise(
     half = middle(meter)
     edges = [Fraction(0), *([half] if half else []), meter.quarters]
     slots = [
-        (number, start, _weights(bars, start, end, meter))
+        _Slot(number, start, _weights(bars, start, end, meter), _pauses(bars[0]) and number < len(voices[0]) - 2)
         for number, bars in enumerate(zip(*voices, strict=True))
         for start, end in pairwise(edges)
     ]
     path = _cheapest(slots, _candidates(key, sevenths=sevenths), key, closes=closes)
     changes: list[list[Change]] = [[] for _ in voices[0]]
-    for (number, start, _), symbol in zip(slots, path, strict=True):
+    for (number, start, *_), symbol in zip(slots, path, strict=True):
         if not changes[number] or changes[number][-1].chord != chord_of(symbol, key):
             changes[number].append(Change(start, chord_of(symbol, key)))
     return [tuple(bar) for bar in changes]
@@ -97,6 +109,10 @@ def _carried(marked: Sequence[Sequence[Change]], key: Tonality) -> list[tuple[Ch
         bars.append((*opening, *changes))
         chord = bars[-1][-1].chord
     return bars
+
+
+def _pauses(bar: Bar) -> bool:
+    return len({note.pitches for note in bar.notes}) == 1 and len(bar.notes) <= 2 and bar.notes[0].quarters > 2
 
 
 def _weights(bars: Sequence[Bar], start: Fraction, end: Fraction, meter: TimeSignature) -> list[float]:
@@ -144,7 +160,7 @@ def _borrowed(key: Tonality) -> Iterator[tuple[ChordSymbol, float]]:
 
 
 def _cheapest(
-    slots: Sequence[tuple[int, Fraction, list[float]]], costs: dict[ChordSymbol, float], key: Tonality, *, closes: bool
+    slots: Sequence[_Slot], costs: dict[ChordSymbol, float], key: Tonality, *, closes: bool
 ) -> list[ChordSymbol]:
     """The Viterbi path through the chords: notes outside a chord cost, and so do rare chords and weak moves."""
     chords = list(costs)
@@ -154,7 +170,7 @@ def _cheapest(
     ]
     totals = [0.0 if each[0] == key.scale[0] else _WITHIN_A_BAR for each in tones]
     origins = []
-    for _, start, weights in slots:
+    for _, start, weights, pauses in slots:
         steps = [
             min(
                 (total + move + (_WITHIN_A_BAR if start and old != new else 0), old)
@@ -164,7 +180,9 @@ def _cheapest(
         ]
         origins.append([old for _, old in steps])
         totals = [
-            total + _misfit(weights, each) + costs[chord] * sum(weights)
+            total
+            + _misfit(weights, each)
+            + (costs[chord] - (_HALF_CLOSE if pauses and each[0] == key.scale[4] else 0)) * sum(weights)
             for (total, _), chord, each in zip(steps, chords, tones, strict=True)
         ]
     place = min(

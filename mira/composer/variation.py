@@ -9,7 +9,7 @@ from typing import Self
 
 from mira.composer.arrange import arrange
 from mira.composer.backing import measures_of, with_pickup
-from mira.composer.band import Band
+from mira.composer.band import Band, assign_instruments
 from mira.composer.harmonising import harmonise
 from mira.composer.harmony import Change
 from mira.composer.outline import Outline
@@ -110,13 +110,14 @@ class Theme:
         return replace(self, tones=tones, symbols=symbols, key=key)
 
 
-def vary(prompt: str, preferences: Preferences, controls: Controls, band: Band, rng: Random) -> Score:
+def vary(prompt: str, preferences: Preferences, controls: Controls, rng: Random) -> Score:
     """The theme of `controls.tune`, stated as often as fills the piece. What nothing asks to change stays its own.
 
     Raises:
         GenerationFailed: the theme cannot be read, or the controls cannot all be met.
     """
     assert controls.tune is not None
+    band = assign_instruments(preferences, controls)
     if not band.players:
         raise GenerationFailed("Percussion alone cannot play a theme. Allow a pitched instrument.")
     theme = Theme.of(controls.tune)
@@ -126,6 +127,9 @@ def vary(prompt: str, preferences: Preferences, controls: Controls, band: Band, 
     bars = list(_bars(tones, outline, lead_in, outline.bars - (0 if _keeps_pickup(controls) else lead_in)))
     chords = _chords(bars, symbols, outline, controls, lead_in)
     keys = [tone.pitch.midi for tone in tones]
+    # Only eighth notes swing, and finer ones would be squeezed out.
+    even = all(time * outline.meter.quarters % _HALF == 0 for tone in tones for time in (tone.start, tone.end))
+    outline = replace(outline, swings=outline.swings and even)
     outline = replace(outline, bars=len(bars), low=min(keys), high=max(keys), last=keys[-1], lengths=None)
     measures = measures_of(bars, chords, stops=not outline.loops and len(bars) > 1, upbeat=bool(lead_in))
     lead, *others = arrange(outline, measures, band, rng)

@@ -28,8 +28,8 @@ def bars_for(lyrics: str, meter: TimeSignature) -> int:
 
 
 def _bars_of(line: Sequence[Syllable], meter: TimeSignature) -> int:
-    """An even number, with room for an eighth note a syllable and a held last one."""
-    return 2 * math.ceil((len(line) + 4) * Fraction(5, 8) / meter.quarters / 2)
+    """An even number, with a little over an eighth note for each syllable and a held last one."""
+    return 2 * math.ceil((len(line) + 3) * Fraction(4, 7) / meter.quarters / 2)
 
 
 def fitted_to_words(outline: Outline, measures: Sequence[Measure], lyrics: str) -> tuple[list[Measure], Words]:
@@ -46,7 +46,7 @@ def fitted_to_words(outline: Outline, measures: Sequence[Measure], lyrics: str) 
     sung_until = Fraction(0)
     for line, (first, stop) in zip(lines, _spans(lines, meter, len(measures)), strict=False):
         start = max(first * full - meter.beat, notes[-1][0].place + meter.beat if notes else Fraction(0))
-        places = _rhythm(line, meter, start, first * full, stop * full, {event.place for event in old})
+        places = _rhythm(line, outline, start, first * full, stop * full, {event.place for event in old})
         if not places:
             break
         if notes:
@@ -110,14 +110,14 @@ def _spans(lines: Sequence[Sequence[Syllable]], meter: TimeSignature, bars: int)
 
 def _rhythm(
     line: Sequence[Syllable],
-    meter: TimeSignature,
+    outline: Outline,
     start: Fraction,
     downbeat: Fraction,
     end: Fraction,
     kept: set[Fraction],
 ) -> list[Fraction]:
     """Where each syllable comes, between `start` and `end`. Empty if there is no room for them all."""
-    unit = Fraction(1, 4)
+    meter, unit = outline.meter, Fraction(1, 2 if outline.swings else 4)
     grid = [unit * slot for slot in range(math.ceil(start / unit), math.ceil((end - meter.beat / 2) / unit))]
     strengths = [strength(meter, place % meter.quarters) for place in grid]
     pace = float((end - downbeat - max(meter.quarters / 2, meter.beat)) / unit) / max(1, len(line) - 1) or 1

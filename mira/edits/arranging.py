@@ -44,6 +44,7 @@ class Arranger:
     def apply(self, job: Job) -> Edited:
         from mira.composer.ensembles import arranged
         from mira.score import abc
+        from mira.score.files import read_book
         from mira.score.repair import repair
 
         order = _Order.model_validate(job.operation.settings)
@@ -56,5 +57,6 @@ class Arranger:
         except InputError as error:
             raise GenerationFailed(str(error)) from error
         path = job.folder / "take.abc"
-        path.write_bytes(abc.write(score).encode(errors="replace"))
+        text = next(read_book(job.parent_files["abc"])).heading(abc.write(score))
+        path.write_bytes(text.encode(errors="replace"))
         return Edited({"abc": path}, [*done.changes, *changes])

@@ -1,10 +1,9 @@
-"""Lyrics as lines of syllables. Number and stress come from the CMU Pronouncing Dictionary, if it is installed."""
+"""Lyrics as lines of syllables. Number and stress come from the CMU Pronouncing Dictionary."""
 
 import re
 import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
-from importlib.util import find_spec
 from itertools import pairwise
 
 _HEADING = re.compile(r"\[[^\[\]\n]*\]")
@@ -30,10 +29,6 @@ class Syllable:
     @property
     def ends_word(self) -> bool:
         return not self.text.endswith("-")
-
-
-def has_dictionary() -> bool:
-    return find_spec("pronouncing") is not None
 
 
 @lru_cache(maxsize=16)
@@ -64,8 +59,6 @@ def _stresses(word: str) -> str:
 
     Of several ways to say a word, singers take the shortest.
     """
-    if not has_dictionary():
-        return ""
     import pronouncing
 
     found = pronouncing.stresses_for_word(word) or pronouncing.stresses_for_word(re.sub(r"in'$", "ing", word))

@@ -10,7 +10,7 @@ from mira.core.errors import InputError
 from mira.core.planner import Brief
 from mira.core.rubric import Item
 from mira.core.wording import count
-from mira.lexicon.syllables import has_dictionary, lines_of
+from mira.lexicon.syllables import lines_of
 from mira.score.files import SCORE_KINDS, read_score
 from mira.score.model import Score
 from mira.score.signatures import inferred_key, with_opening_key
@@ -47,12 +47,6 @@ def left_open(implied: Iterable[Item], stated: Sequence[Item]) -> list[Item]:
     """The implied items that the user's own material has not settled."""
     settled = {kind for item in stated if item.check for kind in _SETTLED_BY.get(item.check.kind, ())}
     return [item for item in implied if not (item.check and item.check.kind in settled)]
-
-
-def material_warnings(items: Iterable[Item]) -> list[str]:
-    if has_dictionary() or not any(isinstance(item.check, Underlay) for item in items):
-        return []
-    return ['The words are set without knowing their stresses. For English, run: pip install "mira-music[words]"']
 
 
 def require_themes(backend: BackendInfo) -> None:

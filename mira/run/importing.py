@@ -1,5 +1,6 @@
 """The user's own recording or score as a run's first take."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from mira.verifiers.inspection import kind_of
 from mira.verifiers.panel import Panel
 
 _FIRST = "t1"
+_ORNAMENT = re.compile(r"[{~]|!(?:trill|turn|roll|\w*mordent|pralltriller)!")
 
 
 def check_source(path: Path) -> None:
@@ -71,9 +73,11 @@ def _as_abc(path: Path) -> tuple[str, str]:
     kind = kind_of(path)
     score = read_score(path, kind)
     if kind != "abc":
-        return abc.write(score), "The score is edited as ABC, which keeps its notes but no lyrics or expression."
+        return abc.write(
+            score
+        ), "The score is edited as ABC, which keeps its notes and words but not its layout or ornaments."
     first, *others = read_book(path)
     caveats = [f"Only the first tune of {path.name} is edited."] if others else []
-    if any(line.startswith("w:") for line in first.text.splitlines()):
-        caveats.append("An edited tune has no lyrics or ornaments.")
+    if any(_ORNAMENT.search(line) for line in first.text.splitlines() if line[1:2] != ":" and line[:1] != "%"):
+        caveats.append("An edited tune has no grace notes or ornaments.")
     return first.text, " ".join(caveats)

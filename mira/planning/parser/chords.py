@@ -17,7 +17,7 @@ _GAP = r" ?\|+ ?|(?P<gap> ?(?:->|[-—>→]) ?|, ?| )"
 _LABEL = r"(?:(?:chord )?(?:progression|sequence|changes|loop|vamp|turnaround|cadence)|chords)"
 _PROGRESSION = (
     rf"(?P<label>\b(?:(?:the|an?) )?{_LABEL}(?: ?[:=] ?| (?:of|is|are|go(?:es)?) | ))?(?<![\w#/])(?:\|:? ?)?"
-    rf"(?P<chords>{_CHORD}(?:(?:{_GAP}){_CHORD})(?:(?: ?\|+ ?|(?(gap)(?P=gap)| )|,? (?:and|then) ){_CHORD}){{0,126}})"
+    rf"(?P<chords>{_CHORD}(?:(?:{_GAP}|(?(label) (?:and|then) |(?!))){_CHORD})(?:(?: ?\|+ ?|(?(gap)(?P=gap)| )|,? (?:and|then) ){_CHORD}){{0,126}})"
     rf"(?: ?:?\|+)?(?P<noun> (?!loop){_LABEL}\b)?"
 )
 _NOT_CHORDS = r"\b(?:notes|pitches|keys?|tun(?:ed|ing)|strings|form|structure|melody(?: goes)?|scale)(?: of| to|:)? "
@@ -47,10 +47,20 @@ def _progression(match: re.Match[str]) -> str | None:
     labelled = match["label"] or match["noun"] or len(bars) > 1 or preceded(match, r"\bover (?:an? |the )?")
     if not labelled and (preceded(match, _NOT_CHORDS) or followed(match, r" (?:form|tuning|section)")):
         return None
-    # Bare letters may be notes or sections, "C4 E4" are pitches, and "C major, A minor" are keys.
-    coloured = any(re.search(r"[^A-G#b0-6]", name) for name in names) and " m" not in match["chords"]
-    plain_to_see = (coloured or all(numerals)) and (len(names) > 2 or match["gap"].strip() not in ("", ","))
-    return " | ".join(" ".join(bar) for bar in bars if bar) if labelled or plain_to_see else None
+    # A blues has its own order for its three chords.
+    if len(bars) == 1 and len(names) == 3 and pattern(r"\bblues\b").search(match.string):
+        return None
+    if not (labelled or _can_only_be_chords(names, match["chords"], (match["gap"] or "").strip())):
+        return None
+    return " | ".join(" ".join(bar) for bar in bars if bar)
+
+
+def _can_only_be_chords(names: list[str], words: str, gap: str) -> bool:
+    """Bare letters may be notes, "C4 E4" are pitches, "C major, A minor" are keys, and "II, III, IV" may be sequels."""
+    if all(re.fullmatch("[IV]+", name) for name in names):
+        return len(names) > 2 and "I" in names and gap != ","
+    coloured = any(re.search(r"[^A-G#b0-6]", name) for name in names) and " m" not in words
+    return coloured and (len(names) > 2 or gap not in ("", ","))
 
 
 SCANNERS = (progressions,)
