@@ -1,5 +1,6 @@
 """Putting a rubric together: what is stated, what that implies, and what a later note changes."""
 
+import re
 from collections.abc import Sequence
 
 from mira.core.backend import BackendInfo
@@ -14,11 +15,14 @@ from mira.planning.energy import with_energy_checks
 from mira.planning.faults import with_fault_checks
 from mira.planning.fitting import wants_singing
 from mira.planning.implied import implied_items
+from mira.planning.material import left_open, with_material
 from mira.planning.parser import read_request, unused_words
 from mira.planning.parser.lyrics import lyric_items, split_lyrics
 from mira.planning.parser.translating import in_english
 from mira.planning.players import for_players
 from mira.planning.pulse import with_pulse
+
+_INSTRUMENTAL = re.compile(r"\binstrumental\b", re.IGNORECASE)
 
 
 def rubric_for(brief: Brief, backend: BackendInfo) -> Rubric:
@@ -30,10 +34,11 @@ def rubric_for(brief: Brief, backend: BackendInfo) -> Rubric:
     description = in_english(split_lyrics(brief.request)[0]).text
     items = list(brief.rubric.items) if brief.rubric else _stated(brief.request, description, backend)
     items += [item for item in _flagged(brief, items) if all(item.check != other.whole_check for other in items)]
+    items = with_material(items, brief, backend)
     refuse_contradictions([item for item in items if item.source == "stated"])
     if brief.rubric:
         return Rubric.checked(items=items)
-    implied = implied_items(description, items) if brief.tools else []
+    implied = left_open(implied_items(description, items), items) if brief.tools else []
     craft = craft_items(items) if "audio" in backend.outputs and brief.preset.craft_items else []
     return Rubric.checked(items=[*items, *implied, *craft])
 
@@ -54,11 +59,14 @@ def reading_warnings(text: str) -> list[str]:
     if not text.strip():
         return []
     english = in_english(text)
-    unused = ", ".join(f'"{words}"' for words in unused_words(english.text))
-    return [
-        *english.warnings,
-        *([f"These words became no wish: {unused}. Say more, if they matter."] if unused else []),
-    ]
+    warnings = list(english.warnings)
+    items = read_request(english.text)
+    is_sung = any(item.whole_check == Instrument(name="vocals") for item in items)
+    if is_sung and _INSTRUMENTAL.search(english.text) and not any(_INSTRUMENTAL.search(item.text) for item in items):
+        warnings.append('Beside a singer, "instrumental" is taken to mean the backing. For no singing, name no singer.')
+    if unused := ", ".join(f'"{words}"' for words in unused_words(english.text)):
+        warnings.append(f"These words became no wish: {unused}. Say more, if they matter.")
+    return warnings
 
 
 def read_wishes(text: str, what: str) -> list[Item]:

@@ -8,7 +8,7 @@ from mira.core.checks import Duration, Length, Tempo
 from mira.core.errors import Contradiction
 from mira.planning.implied import implied_items
 from mira.planning.parser import read_request
-from mira.planning.rubrics import read_wishes
+from mira.planning.rubrics import read_wishes, reading_warnings
 from tests.planning.test_timed import plan
 
 
@@ -89,6 +89,13 @@ def test_a_clash_of_slow_and_fast_is_named(request_):
 def test_slow_beside_fast_implies_no_tempo(request_):
     plan(request_)
     assert not any(isinstance(item.check, Tempo) for item in implied_items(request_, read_request(request_)))
+
+
+def test_a_singer_makes_instrumental_the_backing_and_the_user_is_told():
+    request = "instrumental, disco, female vocals"
+    assert [item.text for item in read_request(request)] == ["disco", "female vocals", "with vocals"]
+    assert "mean the backing" in reading_warnings(request)[0]
+    assert not reading_warnings("instrumental disco")
 
 
 def test_an_implied_tempo_is_wide():

@@ -50,6 +50,8 @@ class Finding:
     """It gives way to any firmer value of its kind, as "clarinet in Bb" does to "in G minor"."""
     says_more: bool = False
     """Its words hold more than the check does, so they stay in a wish as well."""
+    names_backing: bool = False
+    """Beside a singer it means the accompaniment, as "instrumental" does."""
     label: str | None = None
     """The item's text, where the check's own would mislead."""
 

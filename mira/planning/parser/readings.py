@@ -5,18 +5,12 @@ from dataclasses import dataclass, replace
 
 from mira.core.pitch import Tonality
 from mira.lexicon import instruments
-from mira.planning.parser.findings import INSTRUMENT, PIECE, Finding, pattern
+from mira.planning.parser.findings import INSTRUMENT, Finding, pattern
 from mira.planning.parser.negation import NEGATION, REFUSED_AFTER, negation_start
 from mira.planning.parser.phrase import Phrase
 from mira.planning.parser.polarity import read_instruments, speaks_against
 from mira.planning.parser.scanning import Scan
 
-_WORDLESS = r"\b(?:wordless|humming|vocalise|oohs|aahs|(?:no|without)(?: any)? (?:lyrics|words))\b"
-# As a noun with a word of its own, or with a singer in its clause: "a jazzy instrumental", "instrumental with vocals".
-_BACKING = (
-    rf"(?:\b(?!(?:an?|is|be|it|purely|fully|strictly|entirely|completely|all|only) )[\w'-]+ |\bover an "
-    rf"|(?=instrumental (?:with|under|behind|beneath) ))(instrumental)(?![- ](?:only|{PIECE})\b)"
-)
 _NO_PICKUP = r"pick-?up|anacrusis|upbeat|downbeat"
 _FILLER = r"(?:(?:in|at|an?|the|of|key|on|it|use|be|for|with|\w+ing) )*"
 _REACH = 60
@@ -139,9 +133,8 @@ class _WholeRequest:
     keys: tuple[Tonality, ...]
     bars: int | None
     bans_pickup: bool
-    sings_without_words: bool
-    backings: frozenset[int]
-    """Where "instrumental" names what plays behind a singer."""
+    has_choir: bool
+    has_singer: bool
     played_in_parts: frozenset[str]
 
     @classmethod
@@ -149,7 +142,6 @@ class _WholeRequest:
         keys = (f.fields for f in sorted(findings, key=lambda finding: finding.weak) if "tonic" in f.fields)
         bars = (f.fields["bars"] for f in findings if f.kind == "length")
         played = {f.fields["name"] for f in findings if f.kind == "instrument" and "present" not in f.fields}
-        sung = has_lyrics or "vocals" in played
         spelled_out = " ".join(text[f.start : f.end] for f in findings if f.kind == "qualifier")
         return cls(
             bans_pickup=bool(pattern(_NO_PICKUP).search(spelled_out)),
@@ -157,8 +149,8 @@ class _WholeRequest:
             firm_kinds=frozenset(finding.kind for finding in findings if not finding.weak),
             keys=tuple(dict.fromkeys(Tonality(str(key["tonic"]), str(key["mode"])) for key in keys)),
             bars=next((int(count) for count in bars if isinstance(count, int | float)), None),
-            sings_without_words="choir" in played or ("vocals" in played and bool(pattern(_WORDLESS).search(text))),
-            backings=frozenset(match.start(1) for match in pattern(_BACKING).finditer(text) if sung),
+            has_choir="choir" in played,
+            has_singer=has_lyrics or "vocals" in played,
             played_in_parts=frozenset(played_in_parts),
         )
 
@@ -168,6 +160,8 @@ class _WholeRequest:
         if finding.kind == "qualifier":
             return finding if fields["of"] in self.kinds else None
         if finding.kind == "instrument":
+            if finding.names_backing and self.has_singer:  # As a wish, "instrumental" would be held against the singer.
+                return replace(finding, kind="qualifier")
             return None if "present" in fields and self._has_exception(finding) else finding
         if finding.weak and finding.kind in self.firm_kinds:
             return None
@@ -188,7 +182,7 @@ class _WholeRequest:
 
     def _has_exception(self, ban: Finding) -> bool:
         """Whether the request makes an exception: "no drums. Drums enter later", "instrumental, with a choir"."""
-        if ban.weak and (self.sings_without_words or ban.start in self.backings):
+        if ban.weak and (self.has_singer or self.has_choir):
             return True
         return any(instruments.covers(str(ban.fields["name"]), name) for name in self.played_in_parts)
 

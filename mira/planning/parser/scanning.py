@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from mira.lexicon import instruments
-from mira.planning.parser import delivery, edits, melodic, playing, sections, timing, tonal
+from mira.planning.parser import chords, delivery, edits, melodic, playing, sections, timing, tonal
 from mira.planning.parser.findings import INSTRUMENT, NAME, TIME, VALUE, Finding, cover, followed, pattern, preceded
 from mira.planning.parser.normalising import chord_lists, plain
 from mira.planning.parser.times import Time, times
@@ -14,6 +14,7 @@ _BEFORE_CHORDS = (
     *sections.SCANNERS,
     *melodic.SCANNERS,
     *tonal.NOTE_SCANNERS,
+    *chords.SCANNERS,
     *edits.SCANNERS,
     *delivery.SCANNERS,
 )
@@ -103,7 +104,7 @@ def _qualifiers(shape: str, findings: list[Finding]) -> list[Finding]:
 def _absences(shape: str) -> list[Finding]:
     """Single words that rule an instrument out."""
     found = [
-        Finding(*match.span(), "instrument", {"name": "vocals", "present": False}, weak=True)
+        Finding(*match.span(), "instrument", {"name": "vocals", "present": False}, weak=True, names_backing=True)
         for match in pattern(_NO_VOICE).finditer(shape)
         if not preceded(match, _PARTLY) and not followed(match, _PASSAGE)
     ]

@@ -77,7 +77,10 @@ _A_PART = (
 _THE_SOURCE = (
     r"\b(?:(?:cut-?down|cut|edit|version|excerpt|part|clip|loop)s? (?:of|from)|down from) (?:the|my|our|this|an?) "
 )
-_AN_EFFECT = r"(?:reverb|delay|decay|tail|fade|pause|silence|gap|rest|attack|release|crossfade|count|pickup|build)"
+_AN_EFFECT = (
+    r"(?:reverb|delay|decay|tail|fade|pause|silence|gap|rest|attack|release|crossfade|count|pickup|build"
+    r"|instrumental (?:intro|outro|break))"
+)
 
 _TIME_WORD = r"(?:time signature|time sig|meter|metre|time)"
 _COUNTS = r"(?:two|three|four|five|six|seven|nine|eleven|twelve)"
@@ -184,7 +187,11 @@ def _tempo_range(bounds: list[re.Match[str]]) -> dict[str, float]:
 def _is_tempo(match: re.Match[str]) -> bool:
     if match["unit"]:
         return True
-    if match["label"] and not preceded(match, r"\b(?:mid|up|down)[- ]"):
+    if (
+        match["label"]
+        and not preceded(match, r"\b(?:mid|up|down)[- ]")
+        and not re.fullmatch(r"(?:19|20)\d\d", match["low"])
+    ):
         return not followed(match, rf"[/%\w]|:\d|[- ](?:{_UNIT}|{_BARS}|bit\b)")
     if not match["at"] and not match["high"] and _follows_a_genre(match):
         return followed(match, rf"(?!:\d){CLOSES}| (?:in\b|(?-i:[A-G][#b]?m?)(?!\w))")
@@ -345,7 +352,8 @@ def lengths(text: str) -> Iterator[Finding]:
     for match in pattern(_LENGTH).finditer(text):
         # A twelve-bar blues is a form, and goes round as often as it likes.
         part = followed(
-            match, rf"[- ](?:blues|phrases?|units?|sections?|each|(?:chord )?progression|(?:of )?{_AN_EFFECT})"
+            match,
+            rf"[- ](?:blues|patterns?|phrases?|units?|sections?|each|(?:chord )?progression|(?:of )?{_AN_EFFECT})",
         )
         if part or match["low"] or _is_bounded(match) or preceded(match, _A_PART):
             yield Finding(*match.span())
