@@ -1,154 +1,153 @@
-"""Chords and bass: each moves as little as it can, and keeps to its instrument's range."""
+"""The chord player's part, and the patterns that a piece keeps to."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import lru_cache
-from itertools import pairwise, permutations
+from itertools import pairwise
+from random import Random
+from typing import Self
 
-from mira.composer.events import Event, Stroke, strokes
-from mira.composer.grooves import HELD, WALK, Pattern
-from mira.composer.harmony import Chord, chord_at
+from mira.composer.events import Event, Part
+from mira.composer.grooves import Groove, Voicing
+from mira.composer.harmony import chord_at
+from mira.composer.lengths import Lengths
 from mira.composer.measures import Measure
 from mira.composer.outline import Outline
+from mira.composer.patterns import HELD, Pattern, Stroke, strokes
+from mira.composer.voicing import into_range, riff_notes, voiced
 from mira.lexicon.instruments import InstrumentEntry
 
-Part = list[tuple[Event, ...]]
+ByIntensity = tuple[Pattern, Pattern, Pattern]
 
 _LOWEST_CLEAR_CHORD = 48
-_LOWEST_ROOT = 33
 _LOWEST_IN_THE_LEFT_HAND = 38
-_WIDEST_STRIDE = 9
 _SLOW_TO_SPEAK = ("synth pad", "choir")
+# General MIDI's organs, bowed strings, voices, winds and synthesisers, whose notes do not die away.
+_SUSTAINING = frozenset((*range(16, 24), *range(38, 45), *range(48, 55), *range(56, 96)))
+_LONGEST_DRONE_BARS = 4
 
 
-def chords(outline: Outline, measures: Sequence[Measure], instrument: InstrumentEntry, *, over_bass: bool) -> Part:
-    """Close chords under the tune.
+@dataclass(frozen=True, slots=True)
+class Figures:
+    """The patterns that one piece has drawn from its groove."""
+
+    chords: ByIntensity
+    bass: ByIntensity
+
+    @classmethod
+    def draw(cls, groove: Groove, rng: Random) -> Self:
+        notes = dict(zip("yz", rng.sample(groove.riff_notes, 2), strict=True))
+        table = str.maketrans(notes | {sign.upper(): note.upper() for sign, note in notes.items()})
+
+        def pair(usual: Sequence[Pattern], fuller: Sequence[Pattern]) -> tuple[Pattern, Pattern]:
+            first = rng.choice(usual).translate(table)
+            return first, rng.choice(fuller).translate(table) if fuller else first
+
+        light, full = pair(groove.chords, groove.full_chords)
+        if groove.bass:
+            plain, moving = pair(groove.bass, groove.full_bass)
+            return cls((light, light, full), (plain, moving, moving))
+        riff = cls((light, light, full), (light, light, full))
+        return replace(riff, bass=_translated(riff.bass, "RNTUFHSOLBx1234", "rntufhsolrrrrrr"))
+
+    def spelt_out(self) -> "Figures":
+        """With whole chords in the rhythm of any riff, over a bass that keeps to their notes."""
+        riff = "rntufhsolRNTUFHSOLB"
+        return Figures(_translated(self.chords, riff, "x" * len(riff)), _translated(self.bass, "nuhsl", "tffff"))
+
+
+def chords(
+    outline: Outline,
+    measures: Sequence[Measure],
+    instrument: InstrumentEntry,
+    patterns: ByIntensity,
+    *,
+    over_bass: bool,
+    kind: Voicing | None = None,
+) -> Part:
+    """Chords under the tune, in the groove's voicing or another `kind`.
 
     With no bass below them they lie lower and stand on their roots, or where the pattern leaves the downbeat to the
     bass, the player strikes the root there.
     """
+    kind = "close" if outline.simplicity > 0.5 else kind or outline.groove.voicing
     sustained = instrument.name in _SLOW_TO_SPEAK or outline.simplicity > 0.8
+    if sustained and kind == "power":
+        kind = "open"
     part: Part = []
     voicing: tuple[int, ...] = ()
     for measure in measures:
-        found = bar_strokes(outline, measure, HELD if sustained else outline.groove.chords[measure.intensity == 2], "x")
+        pattern = HELD if sustained else patterns[measure.intensity]
+        found = bar_strokes(outline, measure, pattern, "x", may_rest=over_bass)
         events = [] if over_bass or not found[0].place else [_downbeat(measure, instrument, found[0].place)]
         on_root = not (over_bass or events)
         floor = max(instrument.low + 5 * bool(events), _LOWEST_CLEAR_CHORD - 3 * on_root)
-        top = min(max(outline.low + 3 * over_bass, floor + 14), floor + 22, instrument.high)
+        top = min(max(outline.low + 3 * over_bass, floor + 14 + 7 * (kind == "open")), floor + 24, instrument.high)
         sounded = None
         for stroke in found:
             chord, sign = chord_at(measure.changes, stroke.place), stroke.sign
             if chord != sounded:
-                voicing = _voicing(chord.tones, voicing, range(floor, instrument.high + 1), top, on_root=on_root)
+                voicing = voiced(chord, kind, voicing, range(floor, instrument.high + 1), top, on_root=on_root)
                 sign = "1" if sign.isdigit() else sign
-            events.append(Event(stroke.place, stroke.quarters, _struck(voicing, sign, top, instrument)))
+            if sign == "x":
+                pitches = riff_notes("R", chord, instrument) if kind == "power" else voicing
+            elif sign.isdigit():
+                pitches = (_broken(voicing, top)[int(sign) - 1],)
+            else:
+                pitches = riff_notes(sign, chord, instrument)
+            played = {into_range(pitch, instrument) for pitch in pitches[: None if instrument.polyphonic else 1]}
+            events.append(Event(stroke.place, stroke.quarters, tuple(sorted(played))))
             sounded = chord
         part.append(tuple(events))
     return part
 
 
-def _downbeat(measure: Measure, instrument: InstrumentEntry, quarters: Fraction) -> Event:
-    floor = max(instrument.low, _LOWEST_IN_THE_LEFT_HAND)
-    return Event(
-        Fraction(0), quarters, (_into_range(floor + (measure.changes[0].chord.tones[0] - floor) % 12, instrument),)
-    )
-
-
-def bass(outline: Outline, measures: Sequence[Measure], instrument: InstrumentEntry, *, under_chords: bool) -> Part:
-    """The groove's bass line. With no chords above it, it walks through them instead."""
-    floor = max(min(_LOWEST_ROOT, instrument.high - 12), instrument.low)
-    patterns = outline.groove.bass if under_chords else (WALK, WALK)
-    part: Part = []
-    before, was = floor, "o"
-    for measure, following in zip(measures, (*measures[1:], measures[0]), strict=True):
-        events: list[Event] = []
-        sounded = None
-        for stroke in bar_strokes(outline, measure, patterns[measure.intensity > 0], "r"):
-            chord = chord_at(measure.changes, stroke.place)
-            # A new chord is heard from its root, wherever the pattern has got to.
-            sign = stroke.sign if chord == sounded else "r"
-            if sign == "a" and stroke.place + stroke.quarters < outline.meter.quarters:
-                sign = "f"
-            pitch = _bass_note(sign, chord, following.changes[0].chord, floor, before=before)
-            if sign == "r" and was != "o":
-                pitch = _nearer(pitch, before, range(max(floor - 2, instrument.low), floor + 15))
-            if sign == "a" and len(events) > 2 and events[-1].pitches[0] - pitch > _WIDEST_STRIDE:
-                # The walk comes down in two strides and not in one.
-                events[-1] = replace(events[-1], pitches=(_into_range(events[-1].pitches[0] - 12, instrument),))
-            events.append(Event(stroke.place, stroke.quarters, (_into_range(pitch, instrument),)))
-            sounded, before, was = chord, pitch, sign
-        part.append(tuple(events))
-    return part
-
-
-def bar_strokes(outline: Outline, measure: Measure, pattern: Pattern, held: str) -> tuple[Stroke, ...]:
-    """The pattern's strokes, or one `held` sign in the last bar and in a bar too short to reach its first stroke."""
-    changes = measure.changes
-    change = changes[-1].place if changes[-1].chord != changes[0].chord else Fraction(0)
-    found = strokes(pattern, outline.meter, outline.tempo.quarters_per_minute, change)
-    if found and not measure.stops:
+def bar_strokes(
+    outline: Outline, measure: Measure, pattern: Pattern, held: str, *, may_rest: bool = False
+) -> tuple[Stroke, ...]:
+    """The pattern's strokes, or a `held` sign for each chord in the last bar and in a bar that has no stroke."""
+    changes = tuple(this.place for last, this in pairwise(measure.changes) if this.chord != last.chord)
+    found = strokes(pattern.bar(measure.place), outline.meter, outline.tempo.quarters_per_minute, changes)
+    if (found or (may_rest and measure.place)) and not measure.stops:
         return found
-    spans = pairwise(sorted({Fraction(0), change, outline.meter.quarters}))
+    spans = pairwise((Fraction(0), *changes, outline.meter.quarters))
     return tuple(Stroke(start, end - start, held) for start, end in spans)
 
 
-@lru_cache(maxsize=4096)
-def _voicing(
-    tones: tuple[int, ...], before: tuple[int, ...], room: range, top: int, *, on_root: bool
-) -> tuple[int, ...]:
-    """The inversion nearest to the one before. Over a bass, a seventh chord leaves its root to it."""
-    if len(tones) == 4:
-        tones = (tones[0], tones[1], tones[3]) if on_root else tones[1:]
-    candidates = [
-        (lowest, middle := lowest + (second - lowest) % 12, middle + (third - middle) % 12)
-        for first, second, third in permutations(tones)
-        if first == tones[0] or not on_root
-        for lowest in room[: 12 if on_root else None]
-        if lowest % 12 == first
-    ]
-
-    def cost(voicing: tuple[int, ...]) -> float:
-        motion = sum(abs(pitch - other) for pitch, other in zip(voicing, before, strict=False))
-        parallel = bool(before) and voicing[2] - voicing[0] == before[2] - before[0] == 7 and voicing != before
-        spread = 30 * (voicing[2] - voicing[0] > 12) + 100 * (voicing[2] not in room)
-        return motion + abs(voicing[2] - top + 2) + 2 * max(0, voicing[2] - top) + 6 * parallel + spread
-
-    return min(candidates, key=cost)
+def droned(outline: Outline, measures: Sequence[Measure], part: Part, instrument: InstrumentEntry) -> Part:
+    """The part with its whole-bar notes tied on while they stay the same, if the instrument can hold them."""
+    if instrument.program not in _SUSTAINING:
+        return part
+    tied = list(part)
+    for number, (bar, following) in enumerate(pairwise(part)):
+        held = len(bar) == 1 and bar[0].quarters == outline.meter.quarters
+        if held and bar == following and measures[number + 1].place % _LONGEST_DRONE_BARS:
+            tied[number] = (replace(bar[0], tied=True),)
+    return tied
 
 
-def _struck(voicing: tuple[int, ...], sign: str, top: int, instrument: InstrumentEntry) -> tuple[int, ...]:
-    if sign == "x":
-        pitches = voicing if instrument.polyphonic else voicing[1:2]
-    else:
-        # A broken chord turns back before it runs into the tune.
-        octave = voicing[0] + 12 if voicing[0] + 12 <= top + 2 else voicing[1]
-        pitches = ((*voicing, octave)[int(sign) - 1],)
-    return tuple(sorted(_into_range(pitch, instrument) for pitch in pitches))
+def in_lengths(outline: Outline, lengths: Lengths, bar: Sequence[Event]) -> tuple[Event, ...]:
+    """Each note at the longest allowed length that it has room for, or else the shortest. Notes in its way give way."""
+    kept: list[Event] = []
+    for event in bar:
+        quarters = max((each for each in lengths.allowed if each <= event.quarters), default=lengths.allowed[0])
+        if (not kept or kept[-1].end <= event.place) and event.place + quarters <= outline.meter.quarters:
+            kept.append(replace(event, quarters=quarters))
+    return tuple(kept)
 
 
-def _bass_note(sign: str, chord: Chord, following: Chord, floor: int, *, before: int) -> int:
-    root = floor + (chord.tones[0] - floor) % 12
-    third, fifth = (root + (tone - root) % 12 for tone in chord.tones[1:3])
-    if sign == "a":
-        goal = floor + (following.tones[0] - floor) % 12
-        beside = [pitch for pitch in (goal - 1, goal + 1, goal - 2, goal + 2) if pitch % 12 in chord.scale]
-        return min(beside, key=lambda pitch: abs(pitch - before) + 12 * (pitch % 12 == before % 12), default=fifth)
-    if fifth >= floor + 14 + 2 * (before == third):
-        fifth -= 12
-    return {"r": root, "t": third, "f": fifth, "o": root + 12}[sign]
+def _translated(patterns: ByIntensity, signs: str, by: str) -> ByIntensity:
+    quiet, moderate, full = (pattern.translate(str.maketrans(signs, by)) for pattern in patterns)
+    return quiet, moderate, full
 
 
-def _nearer(root: int, before: int, room: range) -> int:
-    """A root a seventh or more away is close by in the next octave."""
-    near = root + (12 if root < before else -12)
-    return near if abs(root - before) >= 10 and near in room else root
+def _downbeat(measure: Measure, instrument: InstrumentEntry, quarters: Fraction) -> Event:
+    floor = max(instrument.low, _LOWEST_IN_THE_LEFT_HAND)
+    root = floor + (measure.changes[0].chord.lowest - floor) % 12
+    return Event(Fraction(0), quarters, (into_range(root, instrument),))
 
 
-def _into_range(pitch: int, instrument: InstrumentEntry) -> int:
-    while pitch > instrument.high:
-        pitch -= 12
-    while pitch < instrument.low:
-        pitch += 12
-    return pitch
+def _broken(voicing: tuple[int, ...], top: int) -> tuple[int, ...]:
+    """Four notes or more. A broken chord turns back before it runs into the tune."""
+    octave = voicing[0] + 12 if voicing[-1] < voicing[0] + 12 <= top + 2 else voicing[1]
+    return (*voicing, octave, voicing[1])

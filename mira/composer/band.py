@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from mira.composer.grooves import Kit
+from mira.composer.grooves import Kit, Layer
 from mira.composer.preferences import Preferences
 from mira.core.controls import Controls
 from mira.core.errors import GenerationFailed
@@ -21,15 +21,18 @@ _USUAL = {
 }
 _LOWEST_OF_A_BASS = 41
 _CHANNELS = 15
+_BOWED_BASS = 43
+_NAMED_FOR_A_WHOLE_BAND = 3
 _SCORE_ORDER = ("lead", "line", "chords", "colour", "timpani", "bass")
 
 
 @dataclass(frozen=True, slots=True)
 class Player:
-    """A "line" is an inner voice throughout, and a "colour" joins only the fullest sections."""
+    """A "line" is an inner voice throughout, and a "colour" plays one of the style's layers."""
 
     instrument: InstrumentEntry
     role: Role
+    layer: Layer | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +50,13 @@ def assign_instruments(preferences: Preferences, controls: Controls) -> Band:
     players = _players(preferences, controls, pool)
     if spare := [player.instrument.name for player in players[_CHANNELS:] if player.instrument in pool.pitched]:
         pool.warnings.append(f"MIDI holds {_CHANNELS} pitched instruments, which leaves out: {', '.join(spare)}.")
+    if preferences.groove.bowed:
+        players = [
+            replace(player, instrument=pool.sounding_as(player.instrument, _BOWED_BASS))
+            if player.instrument.name == "double bass"
+            else player
+            for player in players
+        ]
     asked = any(entry.name == "drums" for entry in pool.struck) or preferences.lineup == "percussion"
     customary = preferences.groove.drummed and preferences.lineup == "band"
     barred = frozenset(key for key in range(128) if not pool.allows_drum(key))
@@ -98,6 +108,11 @@ class _InstrumentPool:
     def pick(self, names: Iterable[str]) -> InstrumentEntry | None:
         entries = (instruments.lookup(name) for name in names)
         return next((entry for entry in entries if entry and entry.program is not None and self._is_safe(entry)), None)
+
+    def sounding_as(self, entry: InstrumentEntry, program: int | None) -> InstrumentEntry:
+        """The instrument on another of its programs, if it has that one and may use it."""
+        other = entry.model_copy(update={"program": program})
+        return other if program in entry.programs and self._is_safe(other) else entry
 
     def add_ensemble(self, names: Iterable[str]) -> list[InstrumentEntry]:
         """Bring in a standard group's players, who stand for their families: a string quartet needs no "strings"."""
@@ -222,13 +237,23 @@ def _backing_players(
     if preferences.lineup != "band":
         return []
     no_bass = any(check.name == "bass" and not check.present for check in controls.instruments)
-    used = (lead.name, *preferences.chords[:1], *preferences.bass[:1])
-    others = [name for name in preferences.lead if name not in used and len(pool.pitched) < 2]
     vacancies: dict[Role, InstrumentEntry | None] = {
         "chords": lead if own_chords else pool.pick((*preferences.chords, *_USUAL["chords"])),
         "bass": None if no_bass else pool.pick((*preferences.bass, *_USUAL["bass"])),
-        "colour": pool.pick(others),
     }
     if vacancies["bass"] == vacancies["chords"] == lead:
         vacancies["bass"] = None  # One player has two hands, and the left takes the roots.
-    return [Player(entry, role) for role, entry in vacancies.items() if entry and role not in taken]
+    backing = [Player(entry, role) for role, entry in vacancies.items() if entry and role not in taken]
+    return backing + _layer_players(preferences, pool, players)
+
+
+def _layer_players(preferences: Preferences, pool: _InstrumentPool, named: list[Player]) -> list[Player]:
+    """The style's extra players, unless the request names a whole band or has given that instrument a part."""
+    if len(pool.pitched) >= _NAMED_FOR_A_WHOLE_BAND:
+        return []
+    seated = [player.instrument for player in named if player.role in ("line", "timpani")]
+    return [
+        Player(pool.sounding_as(entry, layer.program), "colour", layer)
+        for layer in preferences.layers
+        if (entry := pool.pick(layer.instruments)) and entry not in seated
+    ]

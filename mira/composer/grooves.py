@@ -1,216 +1,146 @@
-"""Grooves as data: what the chords, bass and drums play in each kind of music.
+"""Grooves: how each kind of music is written. Their traits are data, in `grooves.toml`."""
 
-A pattern is a row of equal steps, in which `-` holds and `.` rests. Chords strike `x`, or one of their notes from
-`1`, the lowest, to `4`. The bass plays the `r`oot, `t`hird, `f`ifth or `o`ctave, or `a`pproaches the next root.
-"""
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from importlib.resources import files
+from typing import Annotated, Any, Literal
 
-from dataclasses import dataclass
-from typing import Literal
+from pydantic import BeforeValidator, ConfigDict, TypeAdapter
 
-Kit = tuple[tuple[int, "Pattern"], ...]
+from mira.composer.patterns import Pattern
+
+DRUMS = {
+    "kick": 36, "rim": 37, "snare": 38, "clap": 39, "low tom": 41, "hat": 42, "pedal": 44, "mid tom": 45,
+    "open hat": 46, "high tom": 48, "crash": 49, "ride": 51, "china": 52, "tambourine": 54, "high conga": 63,
+    "low conga": 64, "shaker": 70,
+}  # fmt: skip
+KICK, CRASH = DRUMS["kick"], DRUMS["crash"]
+
+Choices = Annotated[tuple[Pattern, ...], BeforeValidator(lambda rows: [Pattern.parse(row) for row in rows])]
+"""A piece draws one, and keeps to it."""
+Drum = Annotated[int, BeforeValidator(DRUMS.__getitem__)]
+Kit = Annotated[tuple[tuple[Drum, Choices], ...], BeforeValidator(lambda table: tuple(table.items()))]
+Voicing = Literal["close", "rootless", "open", "cluster", "power"]
+Group = Literal["lead", "chords", "bass", "drums", "layers"]
 
 
-@dataclass(frozen=True, slots=True)
-class Pattern:
-    """One bar each of 4/4, 3/4 and 6/8. Other meters are put together from their halves."""
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Layer:
+    """A player whom the style adds to the tune, the chords, the bass and the drums."""
 
-    four: str
-    three: str
-    six: str
+    plays: Literal["answers", "tune", "pad", "ostinato", "low line", "chords", "timpani"]
+    """Answers in the tune's gaps, the tune in another octave, held chords, its own pattern on the chord's notes or
+    on a bass line's, the chord player's part once more, or tonic and dominant."""
+    instruments: tuple[str, ...] = ()
+    """The first that is allowed plays. With none, it is the style's second choice for the lead."""
+    program: int | None = None
+    """Another of the instrument's General MIDI programs."""
+    patterns: Choices = ()
+    enters: Literal[0, 1, 2] = 0
+    """The least intensity at which it plays."""
+    level_db: float = 0
+    """Above the usual level of a layer."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Tune:
+    """How the melody is made. A weight is beside 1 for plain figures, and a chance runs from 0 to 1."""
+
+    notes_per_second: float = 2.6
+    """The pace at a moderate tempo."""
+    syncopation: float = 0
+    """The weight of off-beat figures."""
+    running: float = 1
+    """The weight of figures of equal notes, of which jigs and reels are made."""
+    sixteenths: bool = True
+    """Whether a quarter note may be divided by more than two."""
+    scale: Literal["full", "pentatonic", "blues"] = "full"
+    ostinato: bool = False
+    """One or two bars go round, in place of a line that rises to a cadence."""
+    space: float = 0.15
+    """The chance of a rest wherever there could be one."""
+    late: float = 0.05
+    """The chance that a motif starts after its downbeat."""
+    upbeats: float = 0.5
+    """The chance that a piece's phrases start before theirs."""
+    pushes: float = 0
+    """The chance that a note on a strong beat comes an eighth early."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Groove:
-    chords: tuple[Pattern, Pattern]
-    """For quieter sections, then for the fullest. The bass moves on to its second pattern one level sooner."""
-    bass: tuple[Pattern, Pattern]
-    drums: Kit
-    """What a drummer plays. Quiet sections leave out the last of the kit."""
-    drummed: bool = True
-    """Whether there are drums when none were asked for."""
+    styles: tuple[str, ...] = ()
+    """The lexicon's styles that are written this way, whichever broader groove the lexicon gives them."""
+    tune: Tune = Tune()
+
     harmony: Literal["common", "pop", "jazz", "blues"] = "pop"
     sevenths: bool = False
-    syncopation: float = 0.0
-    """The weight of the melody's off-beat figures, where 1 is that of its plain ones."""
-    running: float = 1.0
-    """The weight of figures of equal notes, of which jigs and reels are made."""
-    notes_per_second: float = 2.6
-    """The melody's pace at a moderate tempo."""
-    sixteenths: bool = True
-    """Whether the melody may divide a quarter note by more than two."""
+    vamps: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """By mode: scale degrees, one a bar, that go round in place of a progression with a cadence."""
+    tonics: tuple[str, ...] = ()
+    """The keys that lie best, as on a guitar's open strings."""
+
+    voicing: Voicing = "close"
+    drones: bool = False
+    """Notes are held on through bars of the same chord."""
+    bowed: bool = False
+    """A double bass is not plucked."""
+    chords: Choices
+    full_chords: Choices = ()
+    """For the fullest sections, if they differ."""
+    bass: Choices = ()
+    """With none, the bass doubles the chord player's riff."""
+    full_bass: Choices = ()
+    """For all but the quiet sections, if they differ."""
+    walks: bool = False
+    """The bass takes each note in the octave nearest to the one before."""
+    riff_notes: str = "tuf"
+    """The signs from which a piece draws those that stand for `y` and `z`."""
+    layers: tuple[Layer, ...] = (Layer(plays="answers"),)
+
+    drums: Kit
+    """Quiet sections leave out the last of the kit."""
+    full_drums: Mapping[Drum, Drum] = field(default_factory=dict)
+    """The drums that take over another's pattern in the fullest sections."""
+    fill: tuple[Drum, ...] = (DRUMS["snare"],) * 2 + (DRUMS["high tom"], DRUMS["mid tom"], DRUMS["low tom"])
+    """What leads into a new section, from first to last."""
+    drummed: bool = True
+    """Whether there are drums when none were asked for."""
+    drum_set: int | None = None
+    """The General MIDI program of the kit, if it is not the standard one."""
+    swings: Literal["eighths", "sixteenths"] | None = None
+    """What is swung, in a style that swings."""
+
+    openings: tuple[tuple[tuple[Group, ...], ...], ...] = ((),)
+    """The ways to begin. Each says who rests in the first phrase, who in the second, and so on."""
+    breakdown: tuple[Group, ...] = ()
+    """Who drops out for the phrase before the last section."""
+    dynamics: tuple[str, str, str] = ("mp", "mf", "f")
+    levels_db: Mapping[Group, float] = field(default_factory=dict)
+    """Above the usual balance."""
+
+    def under_speech(self) -> "Groove":
+        """The groove as a bed for a voice-over: a soft lead of few notes, and nothing that draws the ear."""
+        return replace(
+            self,
+            tune=Tune(notes_per_second=0.7, sixteenths=False, scale=self.tune.scale, space=0.8, late=0.3, upbeats=0),
+            full_chords=(),
+            layers=tuple(layer for layer in self.layers if layer.plays in ("pad", "low line")),
+            fill=(),
+            breakdown=(),
+            dynamics=("mp", "mp", "mf"),
+            levels_db={"lead": -6, "drums": -4},
+        )
 
 
-KICK, RIM, SNARE, CLAP, HAT, PEDAL, OPEN_HAT, CRASH, RIDE, TAMBOURINE = 36, 37, 38, 39, 42, 44, 46, 49, 51, 54
-LOW_TOM, MID_TOM, HIGH_TOM, HIGH_CONGA, LOW_CONGA, MARACAS = 41, 45, 48, 63, 64, 70
+def _load() -> dict[str, Groove]:
+    rows: dict[str, dict[str, Any]] = tomllib.loads(files("mira.composer").joinpath("grooves.toml").read_text("utf-8"))
+    for name, row in rows.items():
+        model = rows[row.pop("like")] if "like" in row else {}
+        rows[name] = model | {"styles": ()} | row | {"tune": model.get("tune", {}) | row.get("tune", {})}
+    return TypeAdapter(dict[str, Groove], config=ConfigDict(extra="forbid")).validate_python(rows)
 
-HELD = Pattern("x-------", "x-----", "x-----")
-HALVES = Pattern("x---x---", "x-----", "x--x--")
-BEATS = Pattern("x-x-x-x-", "x-x-x-", "x-xx-x")
-_EIGHTHS = Pattern("xxxxxxxx", "xxxxxx", "xxxxxx")
-_BACKBEAT = Pattern("..x-..x-", "..x-x-", "..x..x")
-_OFFBEAT = Pattern(".x.x.x.x", ".x.x.x", "..x..x")
-_PUSHED = Pattern("x--x--x-", "x--x--", "x-xx--")
-_CHARLESTON = Pattern("x--x....", "x--x..", "x-x...")
-_STABS = Pattern("x..x..x...x.x...", "x..x..x...x.", "x.x..x")
-_STRUM = Pattern("x-xx-xx-", "x-xxx-", "x-xx-x")
-_BROKEN = Pattern("12343232", "123432", "123432")
-_SLOW_BROKEN = Pattern("1-2-3-4-", "1-2-3-", "123---")
-_ALBERTI = Pattern("13231323", "132323", "132132")
-_RIPPLE = Pattern("1234123412341234", "123412341234", "123432")
 
-_PEDAL = Pattern("r-------", "r-----", "r-----")
-_ROOTS = Pattern("r---r---", "r-----", "r--r--")
-_TWO_FEEL = Pattern("r---f---", "r-----", "r--f--")
-_OOM = Pattern("r-..f-..", "r-....", "r--f--")
-_DOTTED = Pattern("r--rr---", "r--rf-", "r-rf--")
-_DRIVE = Pattern("rrrrrrra", "rrrrra", "r-rr-a")
-WALK = Pattern("r-t-f-a-", "r-f-a-", "r-tf-a")
-_OCTAVES = Pattern("rorororo", "rororo", "r-or-o")
-_TUMBAO = Pattern("r--ff--r", "r--ff-", "r-ff-r")
-_HABANERA = Pattern("r--ft-f-", "r--ft-", "r-ft-f")
-_RIFF = Pattern("r-.r..o-..r-f-a-", "r-.r..o-f-a-", "r.of.a")
-_DUB = Pattern("r-rt.ff.", "r-rt.f", "r-tf..")
-
-_ONE = Pattern("x.......", "x.....", "x.....")
-_ONE_THREE = Pattern("x...x...", "x.....", "x..x..")
-_TWO_FOUR = Pattern("..x...x.", "....x.", "...x..")
-_FLOOR = Pattern("x.x.x.x.", "x.x.x.", "x..x..")
-_ROCK_KICK = Pattern("x...xx..", "x..x..", "x....x")
-_BOOM_BAP = Pattern("x......x..x.....", "x......x....", "x.x...")
-_DROP = Pattern("....x...", "....x.", "...x..")
-_RIDE = Pattern("x.xxx.xx", "x.xxx.", "x.xx.x")
-_CLAVE = Pattern("x..x..x.", "x..x..", "x.x.x.")
-_TATTOO = Pattern("x.xxx.x.x.xxx.x.", "x.xxx.x.x.x.", "x.xxxx")
-
-_BAND: Kit = ((HAT, _EIGHTHS), (KICK, _ROCK_KICK), (SNARE, _TWO_FOUR))
-_SOFT: Kit = ((HAT, _FLOOR), (KICK, _ONE_THREE), (RIM, _TWO_FOUR))
-_PARADE: Kit = ((SNARE, _TATTOO), (KICK, _ONE_THREE))
-_HAND: Kit = ((LOW_TOM, _ONE_THREE), (TAMBOURINE, _BACKBEAT))
-
-GROOVES = {
-    "ambient": Groove(
-        chords=(HELD, _SLOW_BROKEN),
-        bass=(_PEDAL, _PEDAL),
-        drums=_SOFT,
-        drummed=False,
-        sevenths=True,
-        notes_per_second=1.2,
-    ),
-    "ballad": Groove(
-        chords=(_SLOW_BROKEN, _BROKEN),
-        bass=(_PEDAL, _TWO_FEEL),
-        drums=_SOFT,
-        drummed=False,
-        syncopation=0.15,
-        notes_per_second=1.9,
-    ),
-    "classical": Groove(
-        chords=(_ALBERTI, _BROKEN), bass=(_PEDAL, _TWO_FEEL), drums=_PARADE, drummed=False, harmony="common"
-    ),
-    "folk": Groove(
-        chords=(HALVES, _STRUM),
-        bass=(_TWO_FEEL, _OOM),
-        drums=_HAND,
-        drummed=False,
-        harmony="common",
-        running=3.0,
-        notes_per_second=3.5,
-    ),
-    "reel": Groove(
-        chords=(_BACKBEAT, _BACKBEAT),
-        bass=(_OOM, _OOM),
-        drums=_HAND,
-        drummed=False,
-        harmony="common",
-        running=5.0,
-        notes_per_second=4.6,
-        sixteenths=False,
-    ),
-    "hymn": Groove(
-        chords=(HALVES, HALVES),
-        bass=(_ROOTS, _ROOTS),
-        drums=_SOFT,
-        drummed=False,
-        harmony="common",
-        notes_per_second=1.25,
-        sixteenths=False,
-    ),
-    "waltz": Groove(chords=(_BACKBEAT, _BACKBEAT), bass=(_OOM, _OOM), drums=_SOFT, drummed=False, harmony="common"),
-    "march": Groove(chords=(_BACKBEAT, _OFFBEAT), bass=(_OOM, _OOM), drums=_PARADE, harmony="common"),
-    "pop": Groove(chords=(BEATS, _PUSHED), bass=(_DOTTED, _DRIVE), drums=_BAND, syncopation=0.8),
-    "rock": Groove(chords=(_PUSHED, _EIGHTHS), bass=(_DOTTED, _DRIVE), drums=_BAND, syncopation=0.8),
-    "dance": Groove(
-        chords=(_OFFBEAT, _STABS),
-        bass=(_DRIVE, _OCTAVES),
-        drums=((KICK, _FLOOR), (OPEN_HAT, _OFFBEAT), (CLAP, _TWO_FOUR)),
-        syncopation=1.2,
-        notes_per_second=3.2,
-    ),
-    "hiphop": Groove(
-        chords=(HELD, _PUSHED),
-        bass=(_DOTTED, _RIFF),
-        drums=((KICK, _BOOM_BAP), (SNARE, _TWO_FOUR), (HAT, _EIGHTHS)),
-        harmony="jazz",
-        sevenths=True,
-        syncopation=1.0,
-        notes_per_second=1.9,
-    ),
-    "jazz": Groove(
-        chords=(_CHARLESTON, _PUSHED),
-        bass=(_TWO_FEEL, WALK),
-        drums=((RIDE, _RIDE), (PEDAL, _TWO_FOUR), (KICK, _ONE)),
-        harmony="jazz",
-        sevenths=True,
-        syncopation=1.2,
-    ),
-    "blues": Groove(
-        chords=(_CHARLESTON, BEATS),
-        bass=(WALK, WALK),
-        drums=((HAT, _RIDE), (SNARE, _TWO_FOUR), (KICK, _ONE_THREE)),
-        harmony="blues",
-        sevenths=True,
-        syncopation=0.8,
-        notes_per_second=2.2,
-    ),
-    "funk": Groove(
-        chords=(_OFFBEAT, _STABS),
-        bass=(_RIFF, _RIFF),
-        drums=((KICK, _BOOM_BAP), (HAT, _EIGHTHS), (SNARE, _TWO_FOUR)),
-        sevenths=True,
-        syncopation=1.6,
-        notes_per_second=3.2,
-    ),
-    "latin": Groove(
-        chords=(_PUSHED, _STRUM),
-        bass=(_TUMBAO, _TUMBAO),
-        drums=((MARACAS, _EIGHTHS), (RIM, _CLAVE), (LOW_CONGA, _ONE_THREE), (HIGH_CONGA, _TWO_FOUR)),
-        harmony="jazz",
-        sevenths=True,
-        syncopation=1.4,
-    ),
-    "tango": Groove(
-        chords=(BEATS, _PUSHED),
-        bass=(_HABANERA, _HABANERA),
-        drums=_SOFT,
-        drummed=False,
-        harmony="common",
-        syncopation=1.0,
-    ),
-    "reggae": Groove(
-        chords=(_OFFBEAT, _OFFBEAT),
-        bass=(_DUB, _DUB),
-        drums=((HAT, _EIGHTHS), (KICK, _DROP), (RIM, _DROP)),
-        syncopation=1.0,
-        notes_per_second=2.0,
-    ),
-    "epic": Groove(
-        chords=(HALVES, _ALBERTI),
-        bass=(_PEDAL, _DRIVE),
-        drums=((KICK, _ONE_THREE), (LOW_TOM, _CLAVE), (SNARE, _TATTOO)),
-        syncopation=0.2,
-        notes_per_second=2.2,
-    ),
-    "chiptune": Groove(
-        chords=(_BROKEN, _RIPPLE), bass=(_DRIVE, _OCTAVES), drums=_BAND, syncopation=0.6, notes_per_second=4.0
-    ),
-}
+GROOVES = _load()
+GROOVES_BY_STYLE = {style: groove for groove in GROOVES.values() for style in groove.styles}

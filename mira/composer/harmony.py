@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import pairwise
 from random import Random
 
 from mira.composer.beat_groups import groups, middle
@@ -43,6 +44,7 @@ _CADENCES = {
     "locrian": ("76", "2"),
 }
 _PASSING_CHORDS = 0.6
+_APPLIED_DOMINANTS = 0.6
 _BLUES = ("1411", "4411", "5411")
 _QUALITIES = {
     (4, 7): "",
@@ -61,6 +63,14 @@ class Chord:
     """Pitch classes: root, third, fifth and perhaps seventh."""
     scale: tuple[int, ...]
     """The key's scale, bent to agree with the chord."""
+    bass: int | None = None
+    """The pitch class below it, if that is not the root."""
+    stated: bool = False
+    """The user named it, so it must be heard whole."""
+
+    @property
+    def lowest(self) -> int:
+        return self.tones[0] if self.bass is None else self.bass
 
     def root(self, key: Tonality) -> Pitch:
         """A borrowed chord's root is a lowered degree, as in the flat sixth, and never a raised one."""
@@ -85,7 +95,7 @@ Progression = tuple[tuple[Change, ...], ...]
 
 
 def chord_at(bar: tuple[Change, ...], place: Fraction) -> Chord:
-    return bar[-1].chord if place >= bar[-1].place else bar[0].chord
+    return next((change.chord for change in reversed(bar) if change.place <= place), bar[0].chord)
 
 
 def progression(outline: Outline, phrase: Phrase, model: Progression | None, rng: Random) -> Progression:
@@ -99,10 +109,12 @@ def progression(outline: Outline, phrase: Phrase, model: Progression | None, rng
         )
         for degrees in _degrees(outline, phrase, rng)
     ]
+    if outline.groove.harmony == "jazz" and not (outline.simplicity or _vamps(outline)):
+        bars = _with_applied_dominants(outline, bars, rng)
     if model and not phrase.chorus:
-        quoted = quoted_bars(phrase)
+        quoted = min(len(model), phrase.bars) if _vamps(outline) else quoted_bars(phrase)
         bars[:quoted] = model[:quoted]
-    if phrase.cadence == "final":
+    if phrase.cadence == "final" and not (outline.turns_around and _vamps(outline)):
         last = bars[-1][-1]
         bars[-1] = (*bars[-1][:-1], Change(last.place, _last_chord(outline)))
     return tuple(bars)
@@ -119,6 +131,26 @@ def leading_chord(key: Tonality) -> tuple[int, ...]:
     return tuple(key.scale[(root + step) % 7] for step in (0, 2, 4))
 
 
+def _vamps(outline: Outline) -> tuple[str, ...]:
+    """The groove's loops of chords for the mode. A style that has loops stays on the tonic where it has none."""
+    vamps, mode = outline.groove.vamps, outline.key.mode
+    if not vamps or outline.simplicity > 0.3:
+        return ()
+    return vamps.get(mode, () if mode in ("major", "minor") else ("11" + _CADENCES[mode][1] + "1",))
+
+
+def _with_applied_dominants(outline: Outline, bars: list[tuple[Change, ...]], rng: Random) -> list[tuple[Change, ...]]:
+    """A minor chord that falls a fifth to another may become that chord's dominant."""
+    for number, (bar, following) in enumerate(pairwise(list(bars))):
+        (root, third, *others), goal = bar[-1].chord.tones, following[0].chord
+        falls = (goal.tones[0] - root) % 12 == 5 and root != outline.key.scale[0] and _is_minor(goal)
+        if falls and _is_minor(bar[-1].chord) and rng.random() < _APPLIED_DOMINANTS:
+            raised = (third + 1) % 12
+            scale = tuple(raised if tone == third else tone for tone in bar[-1].chord.scale)
+            bars[number] = (*bar[:-1], Change(bar[-1].place, Chord((root, raised, *others), scale)))
+    return bars
+
+
 def _degrees(outline: Outline, phrase: Phrase, rng: Random) -> list[str]:
     mode, idiom = outline.key.mode, outline.groove.harmony
     preparations, dominant = _CADENCES[mode]
@@ -127,19 +159,29 @@ def _degrees(outline: Outline, phrase: Phrase, rng: Random) -> list[str]:
         return [rng.choice(("1", "1" if mode in ("major", "minor") else dominant + "1")) for _ in range(phrase.bars)]
     if phrase.chorus:
         return list(_BLUES[phrase.place])
+    home = (phrase.letter in "AD" and phrase.place % 4 == 0) or outline.simplicity > 0.3
+    if vamps := _vamps(outline):
+        return list((rng.choice(vamps) * phrase.bars)[: phrase.bars])
     if mode == "minor" and idiom == "pop":
         dominant = rng.choice("577")
-    home = (phrase.letter in "AD" and phrase.place % 4 == 0) or outline.simplicity > 0.3
     openings = _OPENINGS.get(mode) or _OPENINGS.get(f"{mode} {idiom}") or _OPENINGS[f"{mode} common"]
     opening = rng.choice(openings if home or outline.bars <= 4 else _CONTRASTS[mode])
     preparation = "2" if (mode, idiom) == ("major", "jazz") else rng.choice(preparations)
     if phrase.cadence == "open" or (phrase.cadence == "final" and outline.turns_around):
         cadence = [dominant] if phrase.bars > 1 else [opening[0] + dominant]
+        if phrase.bars > 2 and phrase.cadence == "open" and not outline.simplicity:
+            # A question may also stop after a move within its last bar, on the fourth, or deceptively on the sixth.
+            tonal = [["4"], [dominant, "6"]] if mode in ("major", "minor") and idiom == "pop" else []
+            cadence = rng.choice([cadence, cadence, [preparation + dominant], *tonal])
+    elif phrase.bars > 2:
+        plagal = ["4"] if mode in ("major", "minor") and idiom == "pop" and not outline.simplicity else []
+        cadence = [rng.choice([preparation + dominant] * 2 + ["1" + dominant, dominant, *plagal]), "1"]
     else:
-        cadence = [preparation + dominant if phrase.bars > 2 else "1" + dominant, "1"][-phrase.bars :]
+        cadence = ["1" + dominant, "1"][-phrase.bars :]
     bars = [opening[bar % len(opening)] for bar in range(phrase.bars - len(cadence))]
-    if len(bars) > 1 and cadence == [bars[-1]]:
-        bars[-1] = preparation  # A half cadence has to arrive on its chord.
+    if len(bars) > 1 and cadence[0] == bars[-1]:
+        # A cadence has to arrive on its chord.
+        bars[-1] = preparation if preparation != bars[-1] else "1"
     bars += cadence
     if idiom == "common" and len(groups(outline.meter)) > 1 and not outline.simplicity:
         # Dances and songs of this kind often move on halfway through a bar, by way of the tonic or the dominant.
@@ -175,6 +217,10 @@ def _last_chord(outline: Outline) -> Chord:
     tones = max(triads, key=lambda triad: sum(tone in key.scale for tone in triad))
     clashing = {(tone + side) % 12 for tone in tones if tone not in key.scale for side in (-1, 1)}
     return Chord(tones, tuple(sorted({*tones, *(set(key.scale) - clashing)})))
+
+
+def _is_minor(chord: Chord) -> bool:
+    return (chord.tones[1] - chord.tones[0]) % 12 == 3 and _is_stable(chord)
 
 
 def _is_stable(chord: Chord) -> bool:

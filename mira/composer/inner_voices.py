@@ -4,15 +4,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 
-from mira.composer.accompaniment import Part, bar_strokes
-from mira.composer.events import Event
-from mira.composer.grooves import BEATS, HALVES, HELD, Pattern
+from mira.composer.accompaniment import ByIntensity, bar_strokes
+from mira.composer.events import Event, Part
 from mira.composer.harmony import Chord, chord_at
 from mira.composer.measures import Measure
 from mira.composer.outline import Outline
+from mira.composer.patterns import BEATS, HALVES, HELD, Pattern
 from mira.lexicon.instruments import InstrumentEntry
 
 _FLOWING_NOTES_PER_SECOND = 2
+_TOP_OF_A_LOW_TUNE = 77
 
 
 def line(
@@ -22,26 +23,26 @@ def line(
     *,
     seat: int,
     beside: Sequence[Part],
-    over_chords: bool,
+    pulse: ByIntensity | None,
 ) -> Part:
     """One inner voice, which heeds the parts `beside` it.
 
     Over a chord player it holds long notes, and from an odd seat takes up the tune in the fullest sections. Without
-    one, the inner voices are the chords, and play their rhythm.
+    one, the inner voices are the chords, and play in their `pulse`.
     """
     centre = min(max(outline.low + 2 - 4 * (seat % 3), instrument.low + 7), instrument.high - 9)
-    doubles = over_chords and seat % 2 and len({bar.intensity for bar in measures}) > 1
-    shift = _octave_shift(measures, instrument) if doubles else None
+    doubles = not pulse and seat % 2 and len({bar.intensity for bar in measures}) > 1
+    tune = doubled(measures, instrument) if doubles else None
     part: Part = []
     pitch = centre
     earlier: list[int | None] = []
     for bar, measure in enumerate(measures):
-        if shift is not None and measure.intensity == 2:
-            part.append(tuple(replace(event, pitches=(event.pitches[0] + shift,)) for event in measure.melody))
+        if tune and measure.intensity == 2:
+            part.append(tune[bar])
             continue
         events = []
         sounded = None
-        for stroke in bar_strokes(outline, measure, HELD if over_chords else _pulse(outline, measure), "x"):
+        for stroke in bar_strokes(outline, measure, _on_one_note(outline, pulse, measure), "x"):
             if (chord := chord_at(measure.changes, stroke.place)) != sounded:
                 others = [_sounding(other, stroke.place) for other in (measure.melody, *(each[bar] for each in beside))]
                 pitch = _inner_note(outline, chord, instrument, centre, others, before=pitch, earlier=earlier)
@@ -49,6 +50,18 @@ def line(
             events.append(Event(stroke.place, stroke.quarters, (pitch,)))
         part.append(tuple(events))
     return part
+
+
+def doubled(measures: Sequence[Measure], instrument: InstrumentEntry) -> Part | None:
+    """The tune, in another octave if the instrument has one. None if it does not fit the instrument at all."""
+    tune = [event.pitches[0] for measure in measures for event in measure.melody]
+    for shift in (12, 0, -12, -24) if tune and max(tune) < _TOP_OF_A_LOW_TUNE else (-12, 0, 12, -24):
+        if all(instrument.low <= pitch + shift <= instrument.high for pitch in tune):
+            return [
+                tuple(replace(event, pitches=(event.pitches[0] + shift,)) for event in measure.melody)
+                for measure in measures
+            ]
+    return None
 
 
 def timpani(outline: Outline, measures: Sequence[Measure], instrument: InstrumentEntry) -> Part:
@@ -66,10 +79,12 @@ def timpani(outline: Outline, measures: Sequence[Measure], instrument: Instrumen
     return part if any(part) else [*part[:-1], (Event(Fraction(0), outline.meter.quarters, (drums[0],)),)]
 
 
-def _pulse(outline: Outline, measure: Measure) -> Pattern:
-    pattern = outline.groove.chords[measure.intensity == 2]
-    if "x" in pattern.four:
-        return pattern
+def _on_one_note(outline: Outline, pulse: ByIntensity | None, measure: Measure) -> Pattern:
+    """The chords' rhythm, or for a broken chord, which would be one note hammered, its beats."""
+    if not pulse:
+        return HELD
+    if not any(sign.isdigit() for sign in pulse[measure.intensity].four):
+        return pulse[measure.intensity]
     return BEATS if outline.notes_per_second > _FLOWING_NOTES_PER_SECOND else HALVES
 
 
@@ -103,9 +118,3 @@ def _inner_note(
         return abs(pitch - before) + spacing + doubled + clash - 2 * (tone == chord.tones[1])
 
     return min((pitch for pitch in range(instrument.low, instrument.high + 1) if pitch % 12 in chord.tones), key=cost)
-
-
-def _octave_shift(measures: Sequence[Measure], instrument: InstrumentEntry) -> int | None:
-    tune = [event.pitches[0] for measure in measures for event in measure.melody]
-    low, high = min(tune), max(tune)
-    return next((by for by in (-12, 0, 12, -24) if instrument.low <= low + by and high + by <= instrument.high), None)

@@ -1,9 +1,11 @@
 """Choosing the outline: the key, the melody's compass and its last note, within the controls."""
 
 import math
+from fractions import Fraction
 from random import Random
 
 from mira.composer.band import Band
+from mira.composer.beat_groups import groups
 from mira.composer.harmony import leading_chord
 from mira.composer.lengths import Lengths
 from mira.composer.outline import Outline
@@ -18,6 +20,7 @@ _COMPASS = 19
 _WIDEST_LEAP = 12
 _MODERATE_QUARTERS_PER_MINUTE = 110
 _SINGING_HEIGHT = 75
+_FEWEST_BARS_WITH_RESTS = 8
 
 
 def choose_outline(
@@ -37,6 +40,10 @@ def choose_outline(
     last = _last_pitch(controls, key, room, centre, turns_around=turns_around)
     low = min(max(centre - _COMPASS // 2, last - 7), last - 2)
     low = max(room[0], min(low, room[-1] - _COMPASS))
+    short = timing.bars < _FEWEST_BARS_WITH_RESTS
+    plain = any((lengths, controls.playing, preferences.unbroken, short, simplicity > 0.5))
+    steady = any((plain, preferences.steady, controls.loop, controls.structure, controls.leap, controls.timeline))
+    staged = preferences.lineup == "band" and not steady
     return Outline(
         key=key,
         meter=timing.meter,
@@ -55,13 +62,27 @@ def choose_outline(
         loops=bool(controls.loop),
         turns_around=turns_around,
         simplicity=simplicity,
+        plain=plain,
+        # An upbeat stands in the bar before, so it would make the units of a stated form differ.
+        upbeat=Fraction(0) if plain or controls.structure else _upbeat(preferences, timing, rng),
+        staged=staged,
+        opening=rng.choice(preferences.groove.openings) if staged else (),
     )
+
+
+def _upbeat(preferences: Preferences, timing: Timing, rng: Random) -> Fraction:
+    """A pulse, or in a quick tune perhaps half of one."""
+    tune, pulse = preferences.groove.tune, groups(timing.meter)[-1].pulse
+    if tune.ostinato or timing.meter.quarters < 2 * pulse or rng.random() >= tune.upbeats:
+        return Fraction(0)
+    short = pulse >= 1 and tune.notes_per_second > 2 and (timing.meter.quarters < 3 or rng.random() < 0.3)
+    return pulse / 2 if short else pulse
 
 
 def _notes_per_second(preferences: Preferences, timing: Timing) -> float:
     """A faster beat, or one that divides further, brings more notes, though not in proportion."""
     hurry = math.sqrt(timing.tempo.quarters_per_minute / _MODERATE_QUARTERS_PER_MINUTE)
-    return preferences.groove.notes_per_second * (0.75 + preferences.energy / 2) * hurry
+    return preferences.groove.tune.notes_per_second * (0.75 + preferences.energy / 2) * hurry
 
 
 def _melody_range(controls: Controls, playable: range, simplicity: float) -> range:
@@ -97,9 +118,8 @@ def _key(preferences: Preferences, controls: Controls, room: range, rng: Random,
         misspelt = bool(controls.final and key.spell(Pitch.parse(controls.final.note).midi).name != controls.final.note)
         missing = 2 * sum(tone not in in_reach for tone in triad)
         excluded = 1000 * (key in preferences.exclusions.keys)
-        return (
-            excluded + ending + missing + misspelt + max(2, abs(key.sharps)) + (2.5 + 30 * simplicity**3) * rng.random()
-        )
+        hard = 0 if key.tonic in preferences.groove.tonics else max(2, abs(key.sharps))
+        return excluded + ending + missing + misspelt + hard + (2.5 + 30 * simplicity**3) * rng.random()
 
     return min((key for tonic in _TONICS if abs((key := Tonality(tonic, mode)).sharps) < 7), key=awkwardness)
 

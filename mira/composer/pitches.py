@@ -42,6 +42,8 @@ class Slot:
     """The scale steps by which its figure would reach it."""
     echo: int | None = None
     """The earlier slot of this phrase whose interval it takes up, in a sequence."""
+    again: int | None = None
+    """The earlier slot of this phrase whose very pitch it takes, in an ostinato."""
     quote: int | None = None
     """The pitch that it had in the phrase's model."""
 
@@ -98,6 +100,7 @@ def _extend(
             moved = positions[pitch] - positions[last]
             cost += _move_cost(last_slot, slot, path, pitch, moved) + _motif_cost(slot, wanted_step, moved)
             cost += 1.5 * (last % 12 == raised and step != 1)
+            cost += 4 * (slot.again is not None and pitch != path[slot.again])
             state = (pitch, (step > 0) - (step < 0) + (step > 4) - (step < -4))
             if state not in best or cost < best[state].cost:
                 best[state] = _Path(cost, (*path, pitch))
@@ -113,9 +116,20 @@ def _entry_cost(before: int | None, pitch: int) -> float:
 def _usable_pitches(outline: Outline, slots: Sequence[Slot]) -> list[int]:
     """The pitches in play: the scales in use, or every semitone where those leave no way to move."""
     window = range(outline.low, outline.high + 1)
-    classes = {outline.last % 12, *outline.key.scale}.union(*(slot.chord.scale for slot in slots))
+    classes = {outline.last % 12, *outline.key.scale, *_favourite_tones(outline)}.union(
+        *(slot.chord.scale for slot in slots)
+    )
     usable = [pitch for pitch in window if pitch % 12 in classes]
     return list(window) if outline.leap < 2 or len(usable) < 3 or outline.simplicity > 0.8 else usable
+
+
+def _favourite_tones(outline: Outline) -> tuple[int, ...]:
+    """The five pitch classes that the style's tunes keep to, if it has such. A church mode needs all of its own."""
+    key, kind = outline.key, outline.groove.tune.scale
+    if kind == "full" or key.mode not in ("major", "minor") or outline.simplicity:
+        return ()
+    steps = (0, 2, 4, 7, 9) if (kind, key.mode) == ("pentatonic", "major") else (0, 3, 5, 7, 10)
+    return tuple((key.scale[0] + step) % 12 for step in steps)
 
 
 def _reachable(usable: list[int], count: int, ends: Ends, leap: int) -> list[list[int]]:
@@ -132,8 +146,12 @@ def _reachable(usable: list[int], count: int, ends: Ends, leap: int) -> list[lis
 def _note_cost(outline: Outline, slot: Slot, pitch: int) -> float:
     tone, chord, scale = pitch % 12, slot.chord, outline.key.scale
     cost = _CONTOUR_WEIGHTS[slot.role] * (pitch - slot.height) ** 2 + 0.6 * max(0, pitch - slot.ceiling)
-    if tone not in chord.scale:
+    favourites = _favourite_tones(outline)
+    blue = tone in favourites and tone not in scale
+    if tone not in chord.scale and not blue:
         cost += 0.9 if outline.leap == 1 else 8
+    if favourites and tone not in favourites:
+        cost += 0.8 if tone in chord.tones else 2.5
     if tone not in chord.tones:
         # A semitone above a note of the chord is the harshest place to dwell.
         cost += slot.weight * (4.2 if (tone - 1) % 12 in chord.tones else 3.0)

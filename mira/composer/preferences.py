@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, Self, TypeVar
 
 from mira.composer.exclusions import Exclusions
-from mira.composer.grooves import GROOVES, Groove
+from mira.composer.grooves import GROOVES, GROOVES_BY_STYLE, Groove, Layer
 from mira.lexicon import instruments, styles
 
 Value = TypeVar("Value")
@@ -45,6 +45,16 @@ _ENSEMBLES = {
 }
 _KINDS_OF_PIECE = ("ballad", "blues", "bossa nova", "calypso", "exercise", "hymn", "lullaby", "nocturne", "tango")
 _BACKED = re.compile(r"\b(?:band|orchestra\w*|ensemble|backing|backed|accompanied|accompaniment|over|section)\b")
+_UNDER_SPEECH = re.compile(
+    r"(?<!no )(?<!without )(?<!without a )\b(?:voice[ -]?overs?|narrat(?:ion|or)|underscore"
+    r"|(?<!to )(?<!in )(?<!for )(?<!before )(?<!of )(?<!the )(?<!my )(?<!river )(?<!sea )bed"
+    r"|(?:under(?:neath)?|behind|beneath|room for) (?:\w+ ){0,2}(?:speech|dialog(?:ue)?|talking|interview|commentary))\b"
+)
+_UNBROKEN = re.compile(r"\b(?:no|without(?: any)?) (?:rests|pauses|gaps|syncopation)\b")
+_STEADY = re.compile(
+    r"\b(?:(?:no|without(?: an| any)?) intro\w*|straight in|throughout"
+    r"|from the (?:very )?(?:start|first))\b"
+)
 _BEFORE_LEAD = re.compile(r"\b(?:for|on|solo)\s+(?:an?\s+|the\s+)?$")
 
 
@@ -70,22 +80,33 @@ class Preferences:
     lead: tuple[str, ...]
     chords: tuple[str, ...]
     bass: tuple[str, ...]
+    unbroken: bool = False
+    """The tune is to have no rests."""
+    steady: bool = False
+    """Everyone is to play from the start."""
+
+    @property
+    def layers(self) -> tuple[Layer, ...]:
+        """The groove's extra players. One that names no instrument takes the style's second choice for the lead."""
+        busy = (*self.lead[:1], *self.chords[:1], *self.bass[:1])
+        spare = tuple(name for name in self.lead if name not in busy)
+        return tuple(replace(layer, instruments=layer.instruments or spare) for layer in self.groove.layers)
 
     @classmethod
     def read(cls, prompt: str) -> Self:
         text = " ".join(prompt.lower().split())
         found = styles.wanted(text)
         energy = _first((style.energy for style in found), 0.45)
-        groove = _first((style.groove for style in found), "pop" if energy > 0.55 else "classical")
+        groove = _first(map(_groove, found), GROOVES["pop" if energy > 0.55 else "classical"])
         # The planner adds what a style implies, such as "a line over broken chords". That adds no more players.
         for trait in (trait for style in found for trait in style.traits):
             text = text.replace(trait.text.lower(), "")
         ensemble = next((players for name, players in _ENSEMBLES.items() if name in text), ())
-        lineup = _lineup(text, in_a_band=any(style.kind == "genre" for style in found) and GROOVES[groove].drummed)
+        lineup = _lineup(text, in_a_band=any(style.kind == "genre" for style in found) and groove.drummed)
         if ensemble and lineup == "band" and not _BACKED.search(text):
             lineup = "named"
-        if lineup == "percussion" and not GROOVES[groove].drummed:
-            groove = "latin"
+        if lineup == "percussion" and not groove.drummed:
+            groove = GROOVES["latin"]
         featured = (
             mention.entry.name
             for mention in instruments.find(text)
@@ -97,12 +118,12 @@ class Preferences:
         meters = [*(style.meter for style in found), "4/4", "3/4", "6/8", "5/4"]
         return cls(
             name=next((_name(style) for style in found if style.groove), "piece"),
-            groove=GROOVES[groove],
+            groove=groove.under_speech() if _UNDER_SPEECH.search(text) else groove,
             tempo=_tempo(found),
             mode=_first((mode for mode in modes if mode not in exclusions.modes), "dorian"),
             meter=_first((meter for meter in meters if meter not in exclusions.meters), "7/8"),
             energy=energy,
-            swing=groove in ("jazz", "blues") and any(style.swing for style in found),
+            swing=groove.swings == "eighths" and any(style.swing for style in found),
             lineup=lineup,
             featured=next(featured, None),
             player_counts=_player_counts(text),
@@ -111,11 +132,17 @@ class Preferences:
             lead=tuple(name for style in found for name in style.lead),
             chords=tuple(name for style in found for name in style.chords),
             bass=tuple(name for style in found for name in style.bass),
+            unbroken=bool(_UNBROKEN.search(text)),
+            steady=bool(_STEADY.search(text)),
         )
 
 
 def _first(values: Iterable[Value | None], default: Value) -> Value:
     return next((value for value in values if value is not None), default)
+
+
+def _groove(style: styles.Style) -> Groove | None:
+    return GROOVES_BY_STYLE.get(style.name) or GROOVES.get(style.groove or "")
 
 
 def _name(style: styles.Style) -> str:

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import accumulate, pairwise
 from random import Random
 
 from mira.composer.beat_groups import Group, accent, groups
@@ -62,25 +63,17 @@ class Rhythms:
         lengths = self._outline.lengths
         if lengths and not (all(self._figures) and (self._figures_suffice or self._rng.random() < 0.5)):
             return self._fill(lengths, self._outline.meter.quarters, pace)
-        return self._draw(len(self._groups), pace)
+        return self._draw(pace)
 
-    def cadence(self, *, at_once: bool) -> Rhythm:
-        """A bar that ends on a long note, which `at_once` takes all of it."""
-        moving = 0 if at_once else len(self._groups) // 2
-        bar = self._outline.meter.quarters
-        held = bar - self._groups[moving].start
-        if (
-            not at_once
-            and not moving
-            and self._groups[0].pulses > 1
-            and self._rng.random() < self._moving_cadence_chance
-        ):
-            held = bar - self._groups[0].pulse
+    def cadence(self, arrival: Fraction) -> Rhythm:
+        """A bar that moves until `arrival`, and holds from there."""
+        bar, first = self._outline.meter.quarters, self._groups[0]
+        if not arrival and first.pulses > 1 and self._rng.random() < self._moving_cadence_chance:
+            arrival = self._groups[len(self._groups) // 2].start or first.pulse
         if lengths := self._outline.lengths:
-            return self.ending(lengths, bar, held)
-        if not moving and held < bar:
-            return (bar - held, held)
-        return (*self._draw(moving, 0.9), held)
+            return self.ending(lengths, bar, bar - arrival)
+        onsets = [onset for onset in accumulate(self._draw(0.9), initial=Fraction(0)) if onset < arrival]
+        return tuple(end - start for start, end in pairwise((*onsets, arrival, bar)))
 
     def ending(self, lengths: Lengths, quarters: Fraction, held: Fraction) -> Rhythm:
         """Fill `quarters`, with a last note as near to `held` as is allowed."""
@@ -95,26 +88,26 @@ class Rhythms:
         return 0.7 if self._outline.bars == 1 or (structure and structure.unit_bars <= 2) else 0.0
 
     def _figures_for(self, group: Group) -> list[tuple[Rhythm, float]]:
-        outline, choices = self._outline, []
+        outline, tune, choices = self._outline, self._outline.groove.tune, []
         for figure in _FIGURES[group.pulses]:
             rhythm = tuple(length * group.pulse for length in figure.pulses)
-            weight = figure.weight * (outline.groove.syncopation * (group.pulse >= 1) if figure.syncopated else 1)
+            weight = figure.weight * (tune.syncopation * (group.pulse >= 1) if figure.syncopated else 1)
             if len(rhythm) > 2 and len(set(rhythm)) == 1:
-                weight *= outline.groove.running
+                weight *= tune.running
             if outline.lengths:
                 usable = all(length in outline.lengths.allowed for length in rhythm)
             else:
                 playable = min(rhythm) * 60 / outline.tempo.quarters_per_minute >= _SHORTEST_S
-                fine = (outline.groove.sixteenths and not outline.swings) or group.pulse < Fraction(1, 2)
+                fine = (tune.sixteenths and not outline.swings) or group.pulse < Fraction(1, 2)
                 on_grid = all(length.denominator in ((1, 2, 4) if fine else (1, 2)) for length in rhythm)
                 usable = (playable and on_grid) or len(rhythm) == 1
             if usable and weight:
                 choices.append((rhythm, weight * (0.3 if group.pulse < 1 and min(figure.pulses) < 1 else 1)))
         return choices
 
-    def _draw(self, count: int, pace: float) -> Rhythm:
+    def _draw(self, pace: float) -> Rhythm:
         drawn: list[Fraction] = []
-        for group, choices in zip(self._groups[:count], self._figures, strict=False):
+        for group, choices in zip(self._groups, self._figures, strict=True):
             weights = [weight * self._suits(group.quarters / len(rhythm), pace) for rhythm, weight in choices]
             drawn += self._rng.choices(choices, weights)[0][0]
         return tuple(drawn)

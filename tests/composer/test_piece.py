@@ -114,7 +114,7 @@ def test_seeds_give_different_tunes_even_in_a_tight_frame():
 
 
 def test_every_groove_of_the_lexicon_is_known():
-    assert set(styles.Groove.__args__) == set(GROOVES)
+    assert set(styles.Groove.__args__) == {name for name, groove in GROOVES.items() if not groove.styles}
 
 
 @pytest.mark.parametrize("prompt", PROMPTS)
@@ -125,7 +125,7 @@ def test_a_free_piece_has_a_usual_length_full_bars_and_playable_parts(prompt):
     for voice in score.voices:
         assert [bar.quarters for bar in voice.bars] == [bar.meter.quarters for bar in score.melody.bars]
         if not voice.percussion:
-            entry = instruments.lookup(voice.name)
+            entry = instruments.lookup(voice.name.rstrip(" 12"))
             assert all(entry.low <= sound.pitch.midi <= entry.high for sound in sounds(voice))
 
 
@@ -137,9 +137,10 @@ def test_melodies_are_singable_and_follow_their_chords():
         sizes += [abs(after - before) for before, after in pairwise(pitches)]
         stepwise_closes.append(sizes[-1] in (1, 2))
         assert pitches[-1] % 12 == bars[0].key.scale[0]
-        assert bars[4].notes[0].pitches == bars[0].notes[0].pitches
         for bar, under in zip(bars, score.voices[1].bars, strict=True):
             chord = {pitch.pitch_class for pitch in next(note.pitches for note in under.notes if note.pitches)}
+            if not bar.notes[0].pitches:
+                continue
             first, *rest = (note.pitches[0].midi for note in bar.notes if note.pitches)
             leans = bar.notes[0].quarters < 1 and abs(rest[0] - first) <= 2 and rest[0] % 12 in chord
             on_chord.append(first % 12 in chord or leans)
@@ -150,7 +151,7 @@ def test_melodies_are_singable_and_follow_their_chords():
 
 
 def test_a_long_piece_returns_contrasts_and_changes_its_dynamics():
-    score = piece("pop", Length(bars=32))
+    score = piece("pop with no intro", Length(bars=32))
     notes = [[(note.pitches, note.quarters) for note in bar.notes] for bar in score.melody.bars]
     assert notes[:4] == notes[8:12] == notes[24:28] != notes[16:20]
     assert {sound.dynamic for sound in sounds(score.melody)} == {"mp", "mf", "f"}

@@ -40,11 +40,15 @@ def test_players_stand_in_score_order_with_their_own_clefs(request_, staves):
     assert ", ".join(f"{voice.name} {voice.clef}" for voice in piece(f"{request_}, 8 bars").voices) == staves
 
 
+def sounding(voice, time):
+    return [sound.pitch.midi for sound in sounds(voice) if sound.onset <= time][-1]
+
+
 def test_a_quartets_lower_voices_move_without_parallel_fifths_or_octaves():
     for seed in range(6):
         voices = piece("a minuet for string quartet, 16 bars", seed).voices[1:]
-        downbeats = [[bar.notes[0].pitches[0].midi for bar in voice.bars[:7]] for voice in voices]
-        for upper, lower in combinations(downbeats, 2):
+        beats = [[sounding(voice, beat) for beat in range(21)] for voice in voices]
+        for upper, lower in combinations(beats, 2):
             for (a, b), (c, d) in pairwise(zip(upper, lower, strict=True)):
                 assert a == c or not (a - b) % 12 == (c - d) % 12 in (0, 7)
 
@@ -101,7 +105,9 @@ def test_a_half_cadence_arrives_on_a_new_chord_and_the_bass_leaps_no_seventh():
 
 
 def test_a_chord_symbol_stands_where_its_chord_enters():
+    places = set()
     for seed in range(8):
-        notes = piece("a march in 2/4, 8 bars", seed).melody.bars[6].notes
-        onsets = accumulate((note.quarters for note in notes), initial=0)
-        assert [onset for onset, note in zip(onsets, notes, strict=False) if note.symbol] == [0, 1]
+        for bar in piece("a march in 2/4, 8 bars", seed).melody.bars:
+            onsets = accumulate((note.quarters for note in bar.notes), initial=0)
+            places.add(tuple(onset for onset, note in zip(onsets, bar.notes, strict=False) if note.symbol))
+    assert places == {(0,), (0, 1)}
