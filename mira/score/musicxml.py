@@ -49,6 +49,8 @@ def to_musicxml(score: Score) -> str:
         for place, measure in enumerate(part):
             if place in line_starts:
                 measure.insert(0, Element("print", {"new-system": "yes"}))
+        part[0].insert(0, layout := Element("print"))
+        _add(layout, "measure-numbering", "system")
     indent(root)
     return _PROLOGUE + _NOT_XML.sub("", tostring(root, encoding="unicode")) + "\n"
 

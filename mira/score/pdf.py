@@ -76,7 +76,7 @@ def _shapes(element: Element, glyphs: dict[str, Group], font: str) -> Iterator[S
     is_hollow = element.get("fill") == "none" or element.get("fill-opacity") in ("0", "0.0")
     paint = {
         "fillColor": None if is_hollow else black,
-        "strokeColor": black,
+        "strokeColor": black if "stroke-width" in element.attrib else None,
         "strokeWidth": float(element.get("stroke-width", 1)),
     }
     match element.tag.removeprefix(_SVG):
@@ -128,8 +128,9 @@ def _pieces(run: _Run) -> Iterator[tuple[Shape, float, float]]:
     scale = run.size / _UNITS_PER_EM
     for sign in run.text:
         if (code := f"{ord(sign):04X}") in _advances():
-            outline = fromstring((files("verovio") / "data" / _MUSIC_FONT / f"{code}.xml").read_bytes())[0]
-            yield SvgPath(outline.attrib["d"], fillColor=black, strokeColor=None), _advances()[code] * scale, scale
+            glyph = fromstring((files("verovio") / "data" / _MUSIC_FONT / f"{code}.xml").read_bytes())
+            outlines = (SvgPath(path.attrib["d"], fillColor=black, strokeColor=None) for path in glyph)
+            yield Group(*outlines), _advances()[code] * scale, scale
 
 
 @cache

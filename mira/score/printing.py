@@ -23,6 +23,11 @@ def to_pdf(score: Score) -> bytes:
     """
     from mira.score.pdf import pages_to_pdf
 
+    if len(players(score)) == 1 and score.melody.name:
+        # A name before the first staff would leave that line less room than the others.
+        title = f"{score.title} ({score.melody.name})" if score.title else score.melody.name
+        upper, *lower = (replace(voice, name="") for voice in score.voices)
+        score = replace(score, title=title, voices=(upper, *(replace(voice, lower_staff=True) for voice in lower)))
     return pages_to_pdf(to_pages(to_musicxml(score), staves=len(score.voices)), score.title)
 
 

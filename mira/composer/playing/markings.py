@@ -19,11 +19,12 @@ _DYNAMICS = (("f", "p"), ("mf", "p", "f"), ("mp", "f", "p"), ("mf", "p", "f", "m
 
 
 def with_dynamics(score: Score, needs: Needs, rng: Random) -> Score:
-    """New marks for everyone, phrase by phrase, where some were named, or the melody has to have some contrast."""
+    """New marks for everyone, phrase by phrase, in a graded piece and where the melody's own will not do."""
     marks: Sequence[str] = needs.dynamics.marks if needs.dynamics else ()
     own = {note.dynamic for bar in score.melody.bars for note in bar.notes} - {None}
     if not marks:
-        if not (needs.dynamics or needs.grade) or len(own) > 1:
+        is_study = needs.grade and not needs.controls.timeline
+        if not is_study and (not needs.dynamics or len(own) > 1):
             return score
         marks = _DYNAMICS[needs.grade.level // 2 if needs.grade else 1]
         marks = marks if rng.random() < 0.5 else [marks[1], marks[0], *marks[2:]]

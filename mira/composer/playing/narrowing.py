@@ -64,7 +64,8 @@ def _key(preferences: Preferences, controls: Controls, level: int, semitones: in
         mode = "minor"
     most = min(grades.limits(level).sharps, 6)
     written = (key_of(sharps, mode) for sharps in (-most, 1 - most, most - 1, most))
-    sounding = [transposed_key(key, -semitones) for key in written]
+    # A minor key with five sharps has a double sharp for its leading note.
+    sounding = [transposed_key(key, -semitones) for key in written if mode != "minor" or key.sharps < 5]
     keys = [key for key in sounding if key not in preferences.exclusions.keys and len(key.tonic) < 3]
     if controls.final:
         keys = [key for key in keys if Pitch.parse(controls.final.note).pitch_class in key.scale[:5:2]]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from mira.lexicon import instruments
-from mira.planning.parser.findings import CLOSES, GOES_ON, OPENS, Finding, followed, pattern, preceded
+from mira.planning.parser.findings import CLOSES, GOES_ON, OPENS, VALUE, Finding, followed, pattern, preceded
 from mira.planning.parser.numbers import NUMBER, TO, number
 
 TEACHING = r"\b(?:sight[- ]?read\w*|(?:my|an?) (?:\w+ )?(?:student|pupil)s?\b(?! film)|five[- ]finger pos)"
@@ -14,7 +14,8 @@ FOR_PLAYERS = (
 """Words that show that somebody is to play the piece from the page."""
 CONCERT_PITCH = r"\b(?:concert|sounding)(?: (?:pitch|key)\b|(?= (?:in )?(?-i:[A-G])[#b]?\b|\)|$|[,.]))"
 
-_NOTATED = rf"{FOR_PLAYERS}|\b(?:bars?|measures?|slurs?|notation|marked|markings?)\b"
+# These scanners run before all others, so a value that is already covered is one of theirs.
+_NOTATED = rf"{FOR_PLAYERS}|{VALUE}|\b(?:bars?|measures?|slurs?|notation|marked|markings?)\b"
 _PITCH_NAME = r"(?P<letter>[A-G])(?P<flat>b|[- ]?flat)?"
 _PITCH_BEFORE = rf"(?<![\w#'])(?<!\bin )(?<!\bof ){_PITCH_NAME}[- ]\Z"
 _PITCH_AFTER = (
