@@ -27,8 +27,9 @@ def read_words(path: Path) -> str:
     if text.startswith("{\\rtf"):
         from striprtf.striprtf import rtf_to_text
 
+        text = rtf_to_text(text, errors="replace")  # type: ignore[no-untyped-call]
         # RTF writes an emoji as two halves, which UTF-16 joins.
-        text = rtf_to_text(text, errors="replace").encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     lines = [" ".join(line.split()) for line in unicodedata.normalize("NFC", text).splitlines()]
     return "\n".join(_untimed(lines) if any(map(_LINE_TIME.match, lines)) else lines).strip()
 

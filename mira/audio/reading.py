@@ -110,7 +110,7 @@ def _seconds(stream: av.AudioStream) -> float:
 def _length_is_guessed(path: Path) -> bool:
     """A guess accounts for no more bytes than the file has. The header of a file that is cut short does."""
     with _opened(path) as (container, stream):
-        sound_bytes = container.size - (next(container.demux(stream)).pos or 0)
+        sound_bytes = path.stat().st_size - (next(container.demux(stream)).pos or 0)
         return _format(container) in _GUESSED and _seconds(stream) * (stream.bit_rate or 0) / 8 <= sound_bytes + 1
 
 

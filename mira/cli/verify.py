@@ -97,6 +97,6 @@ def _tally(repair: "Repaired") -> str:
 def _show_outcome(report: "FileReport") -> None:
     if report.repaired_file:
         out.print(plain(f"\nSaved {report.repaired_file}"), soft_wrap=True)
-        out.print("A repaired tune is written afresh, without lyrics, slurs or ornaments.", style="dim")
+        out.print("A repaired tune is written afresh, without ornaments or layout.", style="dim")
     else:
         out.print("No edit mends that, so nothing was saved." if report.failed else "Nothing needs repair.")

@@ -61,7 +61,7 @@ class Barring:
         """How long a bar of any voice should be at this place. None in free time."""
         if index in self.short:
             return self.bars[index].quarters
-        return bar.meter and bar.meter.quarters
+        return bar.meter.quarters if bar.meter else None
 
     def route(self, *, repeats: bool) -> list[int]:
         """The counted bars, as they are written or as they are played."""

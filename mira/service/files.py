@@ -9,13 +9,17 @@ from mira.service.errors import HttpError
 from mira.viewer.files import own_file
 
 _MEDIA_TYPES = {
+    ".aac": "audio/aac",
     ".abc": "text/plain",
     ".flac": "audio/flac",
+    ".m4a": "audio/mp4",
     ".mid": "audio/midi",
     ".mp3": "audio/mpeg",
     ".ogg": "audio/ogg",
+    ".opus": "audio/ogg",
     ".svg": "image/svg+xml",
     ".wav": "audio/wav",
+    ".webm": "audio/webm",
 }
 
 

@@ -10,9 +10,10 @@ from collections import Counter
 from pathlib import Path
 from random import Random
 
+from mira.core.checks import Meter
 from mira.core.controls import Controls
 from mira.core.errors import InputError
-from mira.research.constraints import EDGE, STANDARD, sample
+from mira.research.constraints import EDGE, STANDARD, sample, without_pickup
 from mira.score import abc
 from mira.score.files import read_score
 from mira.score.repair import repair
@@ -49,8 +50,15 @@ def musicxml_fault(path):
 def repair_fault(text):
     random = Random(text)
     checks = sample(random, random.randint(1, 7), domain=random.choice([STANDARD, EDGE]), held_out=None)
+    checks = random.choice([list, without_pickup])(checks)
     repaired = abc.read(repair(abc.read(text), Controls.of(checks)).to_abc())
     return "; ".join(verdict.evidence for verdict in judge_checks(repaired, checks) if not verdict.passed)
+
+
+def meter_fault(score):
+    """Real music should pass the meter that it opens in."""
+    (verdict,) = judge_checks(score, [Meter(signature=str(score.melody.bars[0].meter or "4/4"))])
+    return None if verdict.passed else verdict.evidence
 
 
 def trial(heading, fault_of, cases):
@@ -72,6 +80,9 @@ def main(tunes=200, seed=0):
     trial("MIDI with the same pitches and lengths", midi_fault, chosen)
     trial("Repairs that meet every check", repair_fault, chosen)
     trial("MusicXML with every note", musicxml_fault, Random(seed).sample(small, tunes // 10))
+    chorales = [(path.name, path) for path in sorted(CORPUS.glob("bach/*.mxl"))]
+    chorales = Random(seed).sample(chorales, tunes // 10)
+    trial("Chorales in their own meter", lambda path: meter_fault(read_score(path, "musicxml")), chorales)
 
 
 if __name__ == "__main__":

@@ -23,7 +23,8 @@ def judge_key(score: Score, check: Key) -> Verdict:
     if written is None:
         return Verdict.measured(False, "no key is written")
     same_tonic = Pitch.parse(check.tonic or written.tonic).pitch_class == Pitch.parse(written.tonic).pitch_class
-    found = f"{'taken to be' if score.key_is_inferred else 'written'} in {written}"
+    verb = "taken to be" if score.key_is_inferred else "sounds" if score.melody.transposition % 12 else "written"
+    found = f"{verb} in {written}"
     if not same_tonic or written.mode != check.mode:
         return Verdict.measured(False, f"{found}, not {check}")
     if doubt := why_not_in_key(score, written):

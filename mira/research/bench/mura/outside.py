@@ -6,6 +6,7 @@ from pathlib import Path
 
 from mira._support.tables import Layout, read_table
 from mira.core.errors import InputError
+from mira.core.files import AUDIO_SUFFIXES
 from mira.core.verdict import Verdict
 from mira.research.bench.mura.cells import MAX_ROWS, number_in, reading, text_in
 from mira.research.bench.mura.data import Benchmark
@@ -19,14 +20,14 @@ SCORES = Layout(
     max_rows=MAX_ROWS,
 )
 
-_READABLE = (".wav", ".flac", ".mp3", ".ogg")
-_UNREADABLE = (".m4a", ".mp4", ".aac", ".opus", ".aif", ".aiff", ".wma", ".webm")
+_PREFERRED = (".wav", ".flac", ".mp3", ".ogg")
+"""Services hand out a video or a preview beside such a file."""
 
 
 def find_tracks(folder: Path, benchmark: Benchmark) -> tuple[Tracks, list[str]]:
     """Each request's track, and notes. A file's name is its request's id, or starts with that and a break."""
     try:
-        paths = sorted(path for path in folder.iterdir() if path.suffix.lower() in (*_READABLE, *_UNREADABLE))
+        paths = sorted(path for path in folder.iterdir() if path.suffix.lower() in AUDIO_SUFFIXES)
     except OSError as error:
         raise InputError(f"{folder} cannot be read as a folder of tracks: {error.strerror}.") from error
     ids = {name.lower(): name for name in benchmark.gold}
@@ -67,15 +68,13 @@ def _request_of(name: str, ids: dict[str, str]) -> str | None:
 
 
 def _track(request: str, paths: list[Path]) -> Track:
-    readable = [path for path in paths if path.suffix.lower() in _READABLE]
+    readable = [path for path in paths if path.suffix.lower() in _PREFERRED] or paths
     if len(readable) > 1:
         raise InputError(
             f"{readable[0]} and {readable[1].name} are both tracks for {request}. Keep one, or give each set a folder."
         )
     if readable:
         return Track(files={"audio": readable[0].absolute()})
-    if paths:
-        return Track(error=f"mira does not read {paths[0].suffix} files. Convert it to one of {', '.join(_READABLE)}.")
     return Track(error="No track is named after this request.")
 
 

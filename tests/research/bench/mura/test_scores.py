@@ -111,7 +111,7 @@ def test_tracks_made_elsewhere_are_found_by_request_id(bench, monkeypatch):
     flags = "--audio", "suno", "--evaluator", "ear", "--json"
     report = bench(*flags).json
     assert (report["name"], report["overall"]) == ("suno", pytest.approx(0.4))
-    assert "does not read .m4a" in report["failures"]["Q-2"]
+    assert "Q-2.m4a is empty" in report["failures"]["Q-2"]
     assert report["notes"] == ["suno has audio named after no request: 1, such as Q-100.wav."]
 
     Path("suno/Q-2.wav").write_text("not audio")
