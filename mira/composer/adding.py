@@ -41,7 +41,8 @@ def added_part(score: Score, instrument_name: str, *, prompt: str = "", seed: in
     else:
         role = _free_role(entry, roles)
         if role == "chords" and "chords" in roles:
-            preferences = replace(preferences, groove=replace(preferences.groove, chords=GROOVES["ballad"].chords))
+            broken = replace(preferences.groove, chords=GROOVES["ballad"].chords, full_chords=(), voicing="close")
+            preferences = replace(preferences, groove=broken)
         other = next(filter(None, map(instruments.lookup, ["harp" if entry == piano else "piano"])))
         seated = [Player(other, each) for each in dict.fromkeys(roles) if each != role]
         band = replace(named, players=(Player(other, "lead"), *seated, Player(entry, role)), kit=(), wanted_drums=())

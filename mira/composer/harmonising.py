@@ -52,7 +52,7 @@ class _Slot(NamedTuple):
 
 
 @cache
-def chord_of(symbol: ChordSymbol, key: Tonality) -> NamedChord:
+def chord_of(symbol: ChordSymbol, key: Tonality, *, stated: bool = True) -> NamedChord:
     """The key's scale is bent to hold the chord: each foreign note takes the place of the degree that it alters."""
     scale = list(key.scale)
     for tone in (tone for tone in symbol.tones if tone not in key.scale):
@@ -60,7 +60,9 @@ def chord_of(symbol: ChordSymbol, key: Tonality) -> NamedChord:
         rivals = [each for each in (altered, (tone + 1) % 12, (tone - 1) % 12) if each in scale]
         if free := [each for each in rivals if each not in symbol.tones]:
             scale[scale.index(free[0])] = tone
-    return NamedChord(symbol.tones, tuple(scale), named=symbol)
+    return NamedChord(
+        symbol.tones, tuple(scale), bass=symbol.bass and symbol.bass.pitch_class, stated=stated, named=symbol
+    )
 
 
 def harmonise(
@@ -83,8 +85,9 @@ def harmonise(
     path = _cheapest(slots, _candidates(key, sevenths=sevenths), key, closes=closes)
     changes: list[list[Change]] = [[] for _ in voices[0]]
     for (number, start, *_), symbol in zip(slots, path, strict=True):
-        if not changes[number] or changes[number][-1].chord != chord_of(symbol, key):
-            changes[number].append(Change(start, chord_of(symbol, key)))
+        chord = chord_of(symbol, key, stated=False)
+        if not changes[number] or changes[number][-1].chord != chord:
+            changes[number].append(Change(start, chord))
     return [tuple(bar) for bar in changes]
 
 

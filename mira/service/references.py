@@ -1,5 +1,6 @@
-"""The recordings that clients upload, each known by the digest of its content."""
+"""The recordings and scores that clients upload, each known by the digest of its content."""
 
+import re
 import shutil
 import threading
 from pathlib import Path
@@ -8,10 +9,19 @@ from typing import IO
 from mira._support.storage import staged, writing
 from mira.core.errors import InputError
 from mira.core.files import AUDIO_SUFFIXES, digest
+from mira.score.files import SCORE_KINDS, read_score
 
 MAX_REFERENCE_BYTES = 100_000_000
 MAX_STORED_BYTES = 2_000_000_000
 """Past this the oldest uploads are dropped. A run has its own copy."""
+
+_HEAD_BYTES = 65_536
+_SCORE_OPENINGS = {
+    ".mid": re.compile(rb"MThd"),
+    ".mxl": re.compile(rb"PK\x03\x04"),
+    ".musicxml": re.compile(rb"(?:\xef\xbb\xbf)?\s*<[?!s]|\xff\xfe<\0|\xfe\xff\0<"),
+    ".abc": re.compile(rb"[^\0]*?^K:", re.MULTILINE),
+}
 
 
 class References:
@@ -22,7 +32,7 @@ class References:
         self._lock = threading.Lock()
 
     def add(self, content: IO[bytes]) -> str:
-        """Store a recording and return its id. Raises `InputError` if it is not whole audio."""
+        """Store a file and return its id. Raises `InputError` if it is neither whole audio nor a score."""
         upload = self._folder / ".upload"
         with self._lock, writing(self._folder):
             self._folder.mkdir(parents=True, exist_ok=True)
@@ -39,10 +49,10 @@ class References:
         """The file for an id, which the caller has checked to be a digest."""
         if name is None:
             return None
-        for suffix in AUDIO_SUFFIXES:
+        for suffix in (*AUDIO_SUFFIXES, *_SCORE_OPENINGS):
             if (path := self._folder / (name + suffix)).exists():
                 return path
-        raise InputError("No reference has that id. Upload the recording with PUT /v1/references.")
+        raise InputError("No reference has that id. Upload the file with PUT /v1/references.")
 
     def _drop_oldest(self) -> None:
         total = 0
@@ -56,7 +66,13 @@ def _suffix_of(upload: Path) -> str:
     """By the content, all of which must decode. What a client calls the file does not count."""
     from mira import audio
 
+    with upload.open("rb") as file:
+        head = file.read(_HEAD_BYTES)
+    suffix = next((suffix for suffix, opening in _SCORE_OPENINGS.items() if opening.match(head)), None)
     try:
+        if suffix:
+            read_score(upload, SCORE_KINDS[suffix])
+            return suffix
         audio.read(upload)
     except InputError as error:
         raise InputError(str(error).replace(str(upload), "The reference")) from error
