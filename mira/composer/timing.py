@@ -34,7 +34,14 @@ _RING_S = (1.2, 2.0)
 """The time that suits a last chord. One that is held may have more."""
 
 # What the search gives up first. A tempo a tenth away from the style's own costs 1.
-_UNEVEN_LOOP, _NO_LAST_CHORD, _BENT_TEMPO, _OTHER_METER, _ODD_LOOP, _MISSED_CUE = 4, 11, 12, 16, 24, 100
+_UNEVEN_LOOP = 4
+_SHORT_SCORE = 8
+"""Only the ring-out of its last notes brings it to an exact length."""
+_NO_LAST_CHORD = 11
+_BENT_TEMPO = 12
+_OTHER_METER = 16
+_ODD_LOOP = 24
+_MISSED_CUE = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -153,7 +160,7 @@ class _Search:
         if gives_way and ring_s >= shortest_s and seconds > duration.seconds - RELEASE_S:
             return 0.5 + 3 * max(0, _RING_S[0] - ring_s) + 2 * idle_s
         if gives_way and not duration.slack and 0 < duration.seconds - seconds < shortest_s:
-            return 3
+            return _SHORT_SCORE
         if abs(seconds - duration.seconds) > duration.slack + _MARGIN:
             return None
         cost = 3 * abs(seconds - self._written_s(duration)) / max(duration.slack, 0.1) + 2 * idle_s
@@ -165,7 +172,7 @@ class _Search:
         if not (spans or self._times_s):
             return 0
         lines_s, beat_s = self._lines_s(timing), 60 / timing.tempo.bpm
-        cost = sum(_MISSED_CUE for span in spans if (span.last_bar or span.first_bar or 0) > timing.bars)
+        cost: float = sum(_MISSED_CUE for span in spans if (span.last_bar or span.first_bar or 0) > timing.bars)
         cost += sum(_MISSED_CUE for span in spans if (span.end_s or 0) > lines_s[-1] + _RING_OUT_S)
         for time_s in self._times_s:
             bar = bisect_left(lines_s, time_s - _ON_TIME_S)

@@ -28,7 +28,8 @@ def checks(request):
         ("it stops after 8 bars", "8 bars long"),
         (
             "0:00-0:06 flute alone\n0:06-0:20 a bassoon joins",
-            "flute alone from 0:00 to 0:06; no bassoon from 0:00 to 0:06; 20 seconds long; with bassoon from 0:06 to 0:20",
+            "flute alone from 0:00 to 0:06; no bassoon from 0:00 to 0:06; "
+            "20 seconds long; with bassoon from 0:06 to 0:20",
         ),
         ("[0:00 - 0:12] quiet. After that loud", ""),
         ("2:00-3:00 upbeat pop", "120-180 seconds long"),
@@ -53,6 +54,8 @@ def checks(request):
         ("verse then chorus, and a quiet bridge somewhere", ""),
         ("Key: Bb Major → C Major", "a key change from Bb major to C major"),
         ("in A minor, modulates up a step at 0:40", "a key change from A minor up 2 semitones at 0:40"),
+        ("Key change: a semitone up", "a key change up 1 semitone"),
+        ("slow filter modulation", ""),
         ("no key change, in C major", "in C major"),
         ("100 BPM, switches to 140 BPM at bar 17", "a tempo change from 100 BPM to 140 BPM at bar 17"),
         ("90 BPM then 120 BPM then 60 BPM", ""),

@@ -8,6 +8,7 @@ from mira.composer.timeline.chart import Slot, chart, has_changes
 from mira.core.checks import Key
 from mira.core.checks.timeline import KeyChange
 from mira.core.controls import Controls
+from mira.core.cue import first_cued
 from mira.core.pitch import Tonality
 from mira.score.key_analysis import is_in_key
 from mira.score.model import Bar, Score, TimeSignature, Voice
@@ -36,6 +37,15 @@ def keeps_its_keys(score: Score, controls: Controls) -> bool:
     """Whether the notes under each key signature bear it out, if any key or change of key is asked for."""
     if not (controls.key or any(isinstance(cue.check, Key | KeyChange) for cue in controls.timeline)):
         return True
+    change = first_cued(controls.timeline, KeyChange)
+    if (
+        change
+        and change.to
+        and change.to.tonic
+        and not change.start
+        and score.melody.bars[0].key == _key(change, Tonality())
+    ):
+        return False  # The key that was chosen to open in is the one to change to.
     for key, group in groupby(range(score.bar_count), key=lambda index: score.melody.bars[index].key):
         indices = list(group)
         voices = tuple(replace(voice, bars=voice.bars[indices[0] : indices[-1] + 1]) for voice in score.voices)

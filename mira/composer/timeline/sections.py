@@ -71,8 +71,8 @@ def with_sections(score: Score, controls: Controls) -> Score:
 
 
 def _lead_in(voice: Voice, loop: Sequence[Bar], bars: int, *, rests: bool) -> list[Bar]:
-    """The loop's own last bars, which already lead to its start, with the drums and then the tune joining in."""
-    waits = max(1, bars - 1) if rests else bars // 2 if voice.percussion else 0
+    """The loop's own last bars, which already lead to its start, without the tune, and with drums from halfway."""
+    waits = bars if rests else bars // 2 if voice.percussion else 0
     ending = [loop[(place - bars) % len(loop)] for place in range(bars)]
     return [*map(silenced, ending[:waits]), *ending[waits:]]
 

@@ -22,10 +22,12 @@ _WHEN = (
 )
 _MODULATES = r"(?:an? )?(?:key change|change of key|modulat(?:e|es|ing|ion)|chang(?:e|es|ing) key)\b"
 _KEY_CHANGE = (
-    rf"{START}(?:(?:then )?{_MODULATES}(?: from (?P<from>{_KEY}))?(?: (?P<way>up|down))?(?: (?:by )?{INTERVAL}\b)?"
+    rf"{START}(?:(?:then )?{_MODULATES}:?(?: from (?P<from>{_KEY}))?"
+    rf"(?: (?P<way>up|down))?(?: (?:by )?{INTERVAL}\b(?: (?P<after>up|down))?)?"
     rf"(?: (?:to|into) (?P<target>{_KEY}))?"
     rf"|{_OPENS_IN}(?:key: ?|in |(?=\S+ m[ai]))(?P<start>{_KEY})"
-    rf"(?:{_ARROW}|{_THEN}(?:(?:{_MOVES}|{_MODULATES})(?: up| down)? (?:to|into) |end(?:s|ing)? in |(?<=then )(?:in )?))"
+    rf"(?:{_ARROW}|{_THEN}"
+    rf"(?:(?:{_MOVES}|{_MODULATES})(?: up| down)? (?:to|into) |end(?:s|ing)? in |(?<=then )(?:in )?))"
     rf"(?P<to>{_KEY})){_WHEN}"
 )
 _SPEEDS = (
@@ -35,7 +37,8 @@ _SPEEDS = (
 _BPM = r"\d{2,3}(?:\.\d+)?"
 _TEMPO_CHANGE = (
     rf"{START}(?:{_OPENS_IN}(?:at )?(?P<start>{_BPM}) ?bpm(?:{_ARROW}|{_THEN})|(?:then )?)"
-    rf"(?:{_SPEEDS}(?: from (?P<from>{_BPM})(?: ?bpm)?)? to |(?(start)(?:(?<=then )|(?<=[>→] )|(?<=[>→]))(?:at )?|(?!)))"
+    rf"(?:{_SPEEDS}(?: from (?P<from>{_BPM})(?: ?bpm)?)? to "
+    r"|(?(start)(?:(?<=then )|(?<=[>→] )|(?<=[>→]))(?:at )?|(?!)))"
     rf"(?P<to>{_BPM})(?: ?bpm\b|(?(start)(?!\w| ?(?:sec|bar|min))|(?!))){_WHEN}"
 )
 _NOT_THE_PIECE = rf"{NEGATION}(?: [\w-]+){{0,2}} |\b(?:to|then|and|or) \d+(?: ?bpm)?,? |(?:→|>) ?"
@@ -43,14 +46,20 @@ _MORE_FOLLOWS = rf"{_ARROW}|,? (?:(?:and )?(?:then|back)|or)\b| (?:at|in|on|for|
 
 
 def key_changes(text: str) -> Iterator[Finding]:
-    if match := _only(_KEY_CHANGE, text):
+    if (match := _only(_KEY_CHANGE, text)) and _is_of_the_key(match):
         start, to = match["start"] or match["from"], match["to"] or match["target"]
         fields: dict[str, object] = {"to": to and _key(to)}
         steps = semitones_in(match) if match["unit"] else 0
         if steps % 1 == 0 and 0 < steps < 12:
-            fields["semitones"] = -steps if match["way"] == "down" else steps
+            fields["semitones"] = -steps if "down" in (match["way"], match["after"]) else steps
         vague = bool((match["way"] or steps) and not (to or "semitones" in fields))
         yield from _findings(match, "key_change", fields, start and _key(start), tonal.keys, says_more=vague)
+
+
+def _is_of_the_key(match: re.Match[str]) -> bool:
+    """A filter and a voice modulate too."""
+    names_one = match["to"] or match["target"] or match["unit"] or "key" in match[0].lower()
+    return bool(names_one) or preceded(match, r"\b(?:key|that|it|which) ")
 
 
 def tempo_changes(text: str) -> Iterator[Finding]:
@@ -63,8 +72,8 @@ def tempo_changes(text: str) -> Iterator[Finding]:
 
 def _only(source: str, text: str) -> re.Match[str] | None:
     """Several changes stay wishes, and so does one with more to it than was read."""
-    match, *others = [*pattern(source).finditer(text)] or [None]
-    if match is None or others or preceded(match, _NOT_THE_PIECE):
+    matches = list(pattern(source).finditer(text))
+    if len(matches) != 1 or preceded(match := matches[0], _NOT_THE_PIECE):
         return None
     return match if followed(match, GOES_ON) and not followed(match, _MORE_FOLLOWS) else None
 

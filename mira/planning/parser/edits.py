@@ -11,7 +11,10 @@ from mira.planning.parser.timing import AMOUNT_OF_TIME, CLOCK, seconds
 _CLAUSE_OPENS = rf"{OPENS}|\x01 |\b(?:and|with|but|please|so|so that|where|want|need) "
 
 _BEAT_DROP = r"(?:beat|bass) drops?"
-_ARRIVAL = rf"(?:hit(?: point)?|accent|stab|sync point|drop|climax(?:es)?|peaks?|impact|(?:it )?(?:hits|drops|peaks)|{_BEAT_DROP})"
+_ARRIVAL = (
+    r"(?:hit(?: point)?|accent|stab|sync point|drop|climax(?:es)?|peaks?|impact|(?:it )?(?:hits|drops|peaks)"
+    rf"|{_BEAT_DROP})"
+)
 _LANDS = r"(?:land|hit|fall|come|arrive|happen|drop|be|is|kick)(?:s|ing)?(?: in)?"
 MOMENT = rf"(?:(?P<clock>{CLOCK})(?P<fraction>\.\d+)?|second (?P<second>{NUMBER})|(?P<amount>{AMOUNT_OF_TIME}))"
 _HIT = (

@@ -40,7 +40,7 @@ def sections(text: str) -> Iterator[Finding]:
         return
     if any(bars is not None and bars not in range(1, MAX_BARS // len(listed) + 1) for bars in map(_bars, listed)):
         return
-    order = [{"name": _name(match), "bars": _bars(match)} for match in listed]
+    order: list[dict[str, object]] = [{"name": _name(match), "bars": _bars(match)} for match in listed]
     names = [str(section["name"]) for section in order]
     if "outro" in names[:-1] or ("intro" in names[1:] and names != ["loop", "intro"]):
         return  # These are tags, in no order.
@@ -79,7 +79,7 @@ def _chains(text: str, named: Sequence[re.Match[str]]) -> list[list[re.Match[str
 
 
 def _is_a_list(chain: Sequence[re.Match[str]]) -> bool:
-    """As against "guitar in the verse and chorus", "a 4-bar intro on piano", or a piece that is all one "8-bar intro"."""
+    """As against "guitar in the verse and chorus", "a 4-bar intro on piano", or a piece that is an "8-bar intro"."""
     first, last = chain[0], chain[-1]
     if not followed(last, rf"(?!:| (?:with|without|on|of|featuring|using|that|which|only)\b){GOES_ON}|{_FORM}"):
         return False

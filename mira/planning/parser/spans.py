@@ -36,7 +36,8 @@ _NEXT_STATEMENT = r"(?<=\x04)(?:,| (?=(?:and|but|then) ))(?=[^\x04]{1,80}\x04)"
 _RESUMES = r"\b(?:(?:return\w*|back|again|re-?enter\w*|resum\w+|rejoin\w*|briefly|except|unless)\b|for \x01)"
 _SLOWLY = r"(?:slow(?:ly)?|gradual(?:ly)?|stead(?:y|ily)|long)"
 _BUILD = (
-    rf"(?P<subject>(?:(?!{NEGATION})[^\x01\x02\x04])*?)(?:\b(?:an?|it|that|and|then) )*(?:{_SLOWLY} )?\b{BUILDS}(?: {_SLOWLY})?"
+    rf"(?P<subject>(?:(?!{NEGATION})[^\x01\x02\x04])*?)(?:\b(?:an?|it|that|and|then) )*"
+    rf"(?:{_SLOWLY} )?\b{BUILDS}(?: {_SLOWLY})?"
     rf"(?: \x04+)?(?P<arrives> (?:to|towards?|into) (?:(?:an?|the|its) )?(?:big |huge )?{ARRIVAL} \x04+)? ?"
 )
 _ONE_VALUE = r" ?(?P<then>(?:and )?then )?(?:(?:start|begin)\w* )?(?:(?:at|in) )?\x01+ ?"

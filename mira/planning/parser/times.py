@@ -31,7 +31,8 @@ _IN_BARS = (
     rf"{_BAR} (?P<low>\d{{1,4}}(?=:)|{_BAR_NUMBER})"
     rf"(?:(?:{TO}| until |(?<=\d) and )(?:{_BAR} )?(?P<high>\d{{1,4}}(?=:)|{_BAR_NUMBER}))?"
     r"(?: (?:onwards?\b|on\b(?! \w)|(?:to|until|till) the end\b))?"
-    rf"|(?:(?P<after>after)|(?:(?:in|for|during|throughout|over) )?the (?:first|opening)|(?P<lasting>for)) (?P<count>{_BAR_NUMBER})[- ]{_BAR}\b)"
+    rf"|(?:(?P<after>after)|(?:(?:in|for|during|throughout|over) )?the (?:first|opening)|(?P<lasting>for))"
+    rf" (?P<count>{_BAR_NUMBER})[- ]{_BAR}\b)"
 )
 _RANGE = rf"({CLOCK}){TO}({CLOCK})"
 _OF_THE_LENGTH = rf"(?:{OPENS}|\b(?:{PIECE}|length|duration|long|last\w*|rang\w+|run\w*|(?:any|some)where|be|it):? )"
