@@ -123,9 +123,10 @@ def _show_losers(result: Result, best: Take, tree: Tree) -> None:
     sources = [best]
     while sources[-1].is_edit and sources[-1].parent:
         sources.append(tree.takes[sources[-1].parent])
-    rows = []
+    # Takes from before a note that settled the piece were never in the running.
+    rows, since = [], tree.stages[-1].first_take
     for take in result.takes:
-        if take in sources or (take.is_edit and tree.origin(take) != sources[-1]):
+        if take in sources or (take.is_edit and tree.origin(take) != sources[-1]) or take.number < since:
             continue
         shown = take if take.is_edit else ranking.mended(take) or take
         name = (
@@ -165,7 +166,7 @@ def _show_spending(result: Result, best: Take) -> None:
             f"Made {count(spent.planner_calls, 'planner call')} ({tokens}) and {count(spent.tool_calls, 'tool call')}."
         )
     if cost < result.budget and not (imported or result.error) and result.options.strategy == "tree":
-        advice = f"For other takes, resume with --from {best.id} or --note."
+        advice = f"To change it, resume with --note. For other takes, with --from {best.id}."
         out.print(f"Nothing that mira can judge is left for another take to repair. {advice}", style="dim")
 
 

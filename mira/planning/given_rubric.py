@@ -1,5 +1,6 @@
 """A rubric that the user has edited is the truth: its implied items and the prompt follow what it states."""
 
+from collections.abc import Sequence
 from functools import cache
 
 from mira.core.errors import InputError
@@ -17,7 +18,7 @@ from mira.planning.timed import phrase_for, without_repeats
 def following_rubric(brief: Brief) -> tuple[Brief, list[str]]:
     """The brief with its own rubric brought in line with itself, and what the user should know of that.
 
-    Its request stays only if the rubric still has all that the request says. Otherwise it is made of the stated wishes.
+    Its request stays unless the rubric has dropped or goes against some of it. Then it is made of the stated wishes.
     """
     if brief.rubric is None:
         return brief, []
@@ -30,9 +31,17 @@ def following_rubric(brief: Brief) -> tuple[Brief, list[str]]:
     stated = [item for item in given if item.source == "stated"]
     request = in_english(split_lyrics(brief.request)[0]).text
     requested = _read(request)
+    is_saved = any(item.source != "stated" for item in given)
     has = {(item.check, item.span) for item in stated} | {item.text.casefold() for item in stated}
-    stands = all(item.text.casefold() in has or (item.check and (item.check, item.span) in has) for item in requested)
-    wishes = [phrase_for(item) for item in without_repeats(stated) if item.check is None]
+    missing = [
+        item
+        for item in requested
+        if item.text.casefold() not in has and not (item.check and (item.check, item.span) in has)
+    ]
+    # A rubric that was written by hand may only add to the request. One that mira saved had it all, until it was edited.
+    unsaid = [] if is_saved else [item for item in missing if not _goes_against(item, stated)]
+    stands = unsaid == missing
+    wishes = [phrase_for(item) for item in without_repeats([*stated, *unsaid]) if item.check is None]
 
     now = implied_items(", ".join([request, *wishes] if stands else [item.text for item in stated]), stated)
     checks = Rubric(items=tuple(stated)).checks()
@@ -45,14 +54,22 @@ def following_rubric(brief: Brief) -> tuple[Brief, list[str]]:
     ]
     # What the request implied and the file lacks was taken out on purpose. A rubric written by hand gains nothing.
     known = {item.text for item in (*given, *implied_items(request, requested))}
-    gains = brief.tools and any(item.source != "stated" for item in given)
-    new = [item for item in now if gains and item.text not in known]
+    new = [item for item in now if brief.tools and is_saved and item.text not in known]
     numbered = Rubric.checked(items=[*given, *new]).items
     if gone:
         names = ", ".join(f'"{item.text}"' for item in gone)
         told.append(f"The rubric's stated items overrule these implied ones: {names}.")
     changes = {"rubric": Rubric(items=tuple(item for item in numbered if item not in gone))}
     return brief.model_copy(update=changes if stands else changes | {"request": ", ".join(wishes)}), told
+
+
+def _goes_against(item: Item, stated: Sequence[Item]) -> bool:
+    """Whether a wish of the request clashes with a check, or names another genre, scene or mood than the rubric does."""
+    checks = Rubric(items=tuple(stated)).checks()
+    if item.whole_check:
+        return bool(contradictions([*checks, item.whole_check]))
+    named = [style for each in stated for style in styles.wanted(each.text)]
+    return any(style not in named and style.kind in {each.kind for each in named} for style in styles.wanted(item.text))
 
 
 def _read(text: str) -> list[Item]:

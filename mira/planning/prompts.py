@@ -26,7 +26,13 @@ def first_prompt(request: str, rubric: Rubric, backend: BackendInfo, extra: Sequ
         request = in_english(request).text
     if request.strip() and backend.prompt_style == "sentences" and fits(request, backend):
         return extend(request, extra, backend)
-    return from_items(rubric, backend, extra=extra)
+    return from_items(rubric, backend, extra=[*own_words(request, backend), *extra])
+
+
+def own_words(text: str, backend: BackendInfo) -> list[str]:
+    """A text that the rubric has only in translation, for a backend that may understand more of it than mira does."""
+    text = " ".join(split_lyrics(text)[0].split())
+    return [text] if not backend.english_only and in_english(text).text != text else []
 
 
 def extend(prompt: str, phrases: Iterable[str], backend: BackendInfo) -> str:

@@ -12,7 +12,7 @@ from mira.core.take import Approach, Draft, Memory
 from mira.core.verdict import belief, is_weak
 from mira.planning.emphasis import emphatic_phrases
 from mira.planning.notes.keeping import carried_over
-from mira.planning.prompts import extend, fits, from_items
+from mira.planning.prompts import extend, fits, from_items, own_words
 
 MAX_GROWTH = 400
 """Characters that repairs may add to the first prompt before it is written afresh."""
@@ -69,16 +69,23 @@ def _prompt(revision: Revision, memory: Memory, phrases: dict[str, str], backend
     kept = [phrase for name, phrase in memory.phrases.items() if name not in phrases]
     implied = [item for item in carried_over(rubric).items if item.source == "implied"]
 
+    # A note or an edited rubric may have overruled the request.
+    own = [
+        words
+        for words in own_words(revision.brief.request, backend)
+        if words.casefold() in revision.plan.draft.prompt.casefold()
+    ]
+
     if revision.approach == "simplify":
         secured = [item.text for item in implied if item.id in memory.locked or item.id in memory.preserve]
-        return from_items(rubric, backend, lead=new, extra=[*kept, *secured])
+        return from_items(rubric, backend, lead=new, extra=[*kept, *own, *secured])
     if revision.approach != "lead":
         failed = [parent.phrases[name] for name in phrases if name in parent.phrases and name not in memory.phrases]
         prompt = _without(parent.prompt, [*memory.harmful, *failed])
         room = len(revision.plan.draft.prompt) + MAX_GROWTH - len(prompt)
         if len(". ".join(new)) < room and fits(". ".join([prompt, *new]), backend):
             return extend(prompt, [*new, *kept], backend)
-    return from_items(rubric, backend, lead=new, extra=[*kept, *(item.text for item in implied)])
+    return from_items(rubric, backend, lead=new, extra=[*kept, *own, *(item.text for item in implied)])
 
 
 def _without(prompt: str, phrases: list[str]) -> str:

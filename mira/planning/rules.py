@@ -12,7 +12,7 @@ from mira.planning.given_rubric import following_rubric
 from mira.planning.notes.amending import amended
 from mira.planning.notes.keeping import carried_over
 from mira.planning.parser.translating import in_english
-from mira.planning.prompts import first_prompt, from_items, travels_as_control
+from mira.planning.prompts import extend, first_prompt, from_items, own_words, travels_as_control
 from mira.planning.reference import with_reference
 from mira.planning.revising import revise
 from mira.planning.rubrics import ignored_checks, reading_warnings, rubric_for
@@ -59,7 +59,9 @@ class RulesPlanner:
         if not earlier <= set(rubric.items) or prompt != first_prompt(prompt, rubric, backend, ()):
             implied = [item.text for item in carried_over(rubric).items if item.source == "implied"]
             prompt = from_items(rubric, backend, lead=[phrase_for(item) for item in added], extra=implied)
-        if amendment.piece == "keep":
+        if amendment.piece != "keep":
+            prompt = extend(prompt, own_words(note, backend), backend)
+        else:
             # The piece exists already, so the backend's limits on a new take do not bind it.
             backend = backend.model_copy(update={"max_seconds": None, "needs_lyrics": False})
         plan = plan_for(rubric, Draft(prompt=prompt, action=f"note: {note}"), brief.lyrics, backend, brief.preset)

@@ -125,9 +125,7 @@ class Ranking:
         if not (self.usable(source) and self.usable(take)):
             return self.usable(take)
         if take.operation.noted:
-            return any(
-                _is_mended(source.verdicts.get(name), take.verdicts.get(name)) for name in take.operation.targets
-            )
+            return any(_is_moved(source.verdicts.get(name), take.verdicts.get(name)) for name in take.operation.targets)
         return _improves(source.verdicts, take.verdicts, take.operation.targets)
 
     def usable(self, take: Take) -> bool:
@@ -177,8 +175,9 @@ def _improves(before: Verdicts, after: Verdicts, targets: Iterable[str]) -> bool
     return any(_is_nearer(before[name], after[name]) for name in targets if name in after)
 
 
-def _is_mended(before: Verdict | None, after: Verdict | None) -> bool:
-    return before is not None and after is not None and before.passed is False and after.passed is not False
+def _is_moved(before: Verdict | None, after: Verdict | None) -> bool:
+    """Whether an item that failed now gets another verdict, be it only for another reason."""
+    return before is not None and after is not None and before.passed is False and after != before
 
 
 def _is_nearer(before: Verdict, after: Verdict) -> bool:

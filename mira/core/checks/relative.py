@@ -82,20 +82,22 @@ class Level(BaseCheck):
 
 
 class Handover(BaseCheck):
-    """An instrument has taken over a part."""
+    """An instrument has taken over a part or, with none named, the part is gone."""
 
     item_type = "instrumentation"
     read_from = "score"
 
     kind: Literal["handover"] = "handover"
     part: PartName
-    to: PartName
+    to: PartName | None = None
 
     @property
     def subject(self) -> str:
         return f"player of {self.part}"
 
     def __str__(self) -> str:
+        if self.to is None:
+            return f"without the {self.part} part"
         return f"{self.part} on {self.to}" if self.part in (MELODY, ACCOMPANIMENT) else f"{self.to} for {self.part}"
 
 
@@ -118,6 +120,6 @@ MELODY_RULES = frozenset({"range", "final", "rhythm", "leap", "structure"})
 """The kinds of check that a score comes to meet by changing notes of its tune."""
 EDITED_ON_A_SCORE = MELODY_RULES | {
     *("key", "tempo", "length", "duration", "instrument", "loudness", "loop"),
-    *("register", "density", "level", "handover"),
+    *("register", "density", "level", "handover", "arrangement"),
 }
 """The kinds of check that a note can ask of a score without a new take."""

@@ -60,6 +60,11 @@ def without(score: Score, name: str, *, heirs: Sequence[str] = (), banned: Seque
     return _seated(score, staying)
 
 
+def without_part(score: Score, part: str) -> Score:
+    places = parts.places_of(score, part)
+    return _seated(score, [voice for place, voice in enumerate(score.voices) if place not in places])
+
+
 def levelled(score: Score, part: str, db: float) -> Score:
     """A part louder against the rest, or quieter. Where it cannot be turned up so far, the rest is turned down."""
     places = parts.places_of(score, part)

@@ -4,7 +4,9 @@ from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
 from mira.composer.adding import added_part
+from mira.composer.ensembles import arranged
 from mira.core.checks import Check, Duration, Instrument, Key, Loop, Loudness
+from mira.core.checks.material import Arrangement
 from mira.core.checks.relative import MELODY_RULES, Density, Handover, Level, Register
 from mira.core.controls import Controls
 from mira.core.wording import count
@@ -46,12 +48,16 @@ def revised(
     for move in (move for move in each(Register) if move.part):
         score = made(pitch.in_octave(score, move.part, round(move.semitones / 12)), f"put the {move}")
 
+    for band in each(Arrangement):
+        score, done_to_it = arranged(score, band, asked.chords, seed)
+        changes += done_to_it
     placed = any(each(Register)) or asked.range is not None
     for swap in each(Handover):
-        score = made(
-            players.handed_over(score, swap.part, swap.to, refit=not placed),
-            f"gave the {swap.part} part to the {swap.to}",
-        )
+        if swap.to:
+            handed = players.handed_over(score, swap.part, swap.to, refit=not placed)
+            score = made(handed, f"gave the {swap.part} part to the {swap.to}")
+        else:
+            score = made(players.without_part(score, swap.part), f"took out the {swap.part}")
     banned = [check.name for check in asked.instruments if not check.present]
     wanted = [check.name for check in each(Instrument) if check.present and check.name != "vocals"]
     for name in (check.name for check in each(Instrument) if not check.present):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from mira.core.backend import BackendInfo
-from mira.core.checks import Check, Key, Shift, Tempo
+from mira.core.checks import Check, Instrument, Key, Shift, Tempo
 from mira.core.checks.relative import Register
 from mira.core.errors import InputError
 from mira.core.pitch import Pitch, Tonality
@@ -52,7 +52,8 @@ def amended(brief: Brief, rubric: Rubric, note: str, backend: BackendInfo) -> Am
     implied = implied_items(words, stated) if brief.tools else []
 
     unread = [item for item in stated if not (item.check or _is_known(item.text))]
-    beyond = [item for item in stated if item not in unread and not keeping.can_edit(item, heard, backend)]
+    judged = [item for item in stated if item not in unread and not _only_describes(item, stated)]
+    beyond = [item for item in judged if not keeping.can_edit(item, heard, backend)]
     if len(unread) == len(stated) and backend.reads_any_words:
         unread, beyond = [], unread
     can_keep = brief.preset.edits and (heard.score is not None or heard.is_recording)
@@ -104,7 +105,8 @@ def _stated(clauses: Clauses, heard: Heard, rubric: Rubric) -> list[Item]:
         unused = [] if asked.duration and asked.length else ["length" if in_seconds else "duration"]
         source = replace(source, now=source.now.model_copy(update=dict.fromkeys(unused)))
     words = pattern(BARE_INSTEAD).sub("", clauses.rest)
-    items = read_edit(words, source, "note") if has_content(words) else []
+    says_more = has_content(words) or relative_changes(words, source.now)[0]
+    items = read_edit(words, source, "note") if says_more else []
     checks = list(clauses.checks)
     if heard.score:
         shifts = [item for item in items if isinstance(item.whole_check, Shift) and item.whole_check.semitones % 1 == 0]
@@ -147,6 +149,14 @@ def _made_exact(item: Item, heard: Heard) -> Item:
 
 def _is_known(words: str) -> bool:
     return bool(styles.find(words) or instruments.find(words))
+
+
+def _only_describes(wish: Item, stated: Sequence[Item]) -> bool:
+    """Whether it is "a soft harp" beside "with harp", which is no reason to give up the piece."""
+    named = [Instrument(name=mention.entry.name) for mention in instruments.find(wish.text)]
+    is_genre = any(style.kind == "genre" for style in styles.wanted(wish.text))
+    checks = [item.whole_check for item in stated]
+    return not (wish.check or is_genre) and bool(named) and all(check in checks for check in named)
 
 
 def _listed(items: Sequence[Item]) -> str:

@@ -56,15 +56,15 @@ _BARS = (
 )
 _AMOUNT = rf"\b(?:(?P<db>{NUMBER}) ?db|(?P<octaves>an|{NUMBER}) octaves?)\b"
 _FILLERS = (
-    r"\b(?:the|an?|some|that|those|this|these|it|it's|is|are|be|being|feels?|sounds?|seems?|please|just|now|also|again|then"
+    r"(?<![\w'])(?:the|an?|some|that|that's|those|this|these|it|it's|is|are|be|being|feels?|sounds?|seems?|please|just|now|also|again|then"
     r"|can|could|would|should|you|we|i|i'd|let's|want|needs?|(?<!\bdon't )like|make|maybe|try|part|parts|line|section|in(?! place)|of|by|at"
-    r"|mix|still|overall|whole|piece|thing|everything|entirely|altogether|completely|really|there|there's|has|have)\b"
+    r"|mix|still|overall|whole|piece|thing|everything|entirely|altogether|completely|really|there|there's|has|have)(?![\w'])"
 )
 _MOVE = r"(?:turn|bring|pull|push|take|move|put|shift|transpose|go|play|pitch|dial|tone)"
 _GISTS = {
     "remove": r"(?:take|get|leave|cut|pull) (?:back )?(?:out|off|away)|lose|drop|remove|cut|ditch|kill|mute|scrap|delete"
     r"|get rid|no more|to go|do without|don't(?: like| care for)?|enough",
-    "restore": r"(?:bring|put|add) back|back",
+    "add": r"(?:(?:bring|put|add|throw|get|include|with)(?: back)?|back)?(?: ?(?:too|as well|on top|to))?",
     "louder": rf"(?:{_MOVE} )?(?:up|forward)|louder|too (?:quiet|soft|faint)|boost|raise|more|(?:can't|cannot|barely|hardly) hear"
     r"|bring out|more prominent|stronger|buried",
     "quieter": rf"(?:{_MOVE} )?down|quieter|softer|too (?:loud|prominent|strong)|less(?: loud| prominent)?|reduce|soften|(?:pull|dial) back"
@@ -175,15 +175,17 @@ def _read(clause: _Clause, heard: Heard, found: Clauses) -> str | None:
         key = heard.source.now.key
         return mood if key and key.mode != mood else f"a bit {'faster' if mood == 'major' else 'slower'}"
     action, players = clause.action, [part for part in clause.parts if part not in _PART_WORDS]
-    if action in ("remove", "restore") and players == clause.parts != [] and not clause.bars:
-        return ", ".join(str(Instrument(name=name, present=action == "restore")) for name in players)
+    if action in ("remove", "add") and players == clause.parts != [] and not clause.bars:
+        named = [name for name in players if action == "remove" and _is_one_of_its_family(heard.score, name)]
+        found.checks += [Handover(part=name) for name in named]
+        return ", ".join(str(Instrument(name=name, present=action == "add")) for name in players if name not in named)
     if clause.amount and clause.amount["octaves"]:
         action = {"louder": "higher", "quieter": "lower", "remove": "lower"}.get(action or "", action)
     elif action == "lower" and clause.parts and clause.gist.startswith("lower") and MELODY not in clause.parts:
         action = "quieter"
     if heard.is_recording and action in ("higher", "lower") and not (clause.parts or clause.bars or clause.amount):
         return f"{'up' if action == 'higher' else 'down'} {_RECORDED_SEMITONE_STEPS[clause.size]} semitones"
-    if (score := heard.score) is None or action in (None, "remove", "restore"):
+    if (score := heard.score) is None or action in (None, "remove", "add"):
         return None
     if action in ("louder", "quieter") and not clause.parts or (clause.bars and action not in ("busier", "simpler")):
         return None
@@ -199,6 +201,13 @@ def _read(clause: _Clause, heard: Heard, found: Clauses) -> str | None:
         else:
             found.checks += _measured(action, part, clause, score, keeps=found.keeps)
     return ", ".join(words)
+
+
+def _is_one_of_its_family(score: Score | None, name: str) -> bool:
+    """Whether an accompanying voice has this very name, as "strings" may beside a double bass that a ban would take too."""
+    if score is None or 0 in (places := parts.places_of(score, name)):
+        return False
+    return any(parts.plays(voice, name) for place, voice in enumerate(score.voices) if place not in places)
 
 
 def _measured(action: str | None, part: str | None, clause: _Clause, score: Score, *, keeps: bool) -> Iterator[Check]:
@@ -253,7 +262,7 @@ def _handover(clause: _Clause, score: Score | None, found: Clauses) -> str | Non
         to, part = part or to, to
     if (entry := instruments.lookup(to)) is None or (score is None and part in (None, *_PART_WORDS)):
         return None
-    named = part is not None and part not in _PART_WORDS
+    banned = part is not None and part not in _PART_WORDS and not instruments.covers(part, to)
     if score and entry.program is not None:
         places = [
             place
@@ -262,7 +271,10 @@ def _handover(clause: _Clause, score: Score | None, found: Clauses) -> str | Non
         ]
         if places and (leaving := part if part in _PART_WORDS else parts.instrument_of(score.voices[places[0]])) != to:
             found.checks.append(Handover.checked(part=part or leaving or MELODY, to=to))
-    return f"no {part}, with {to}" if named and part and not instruments.covers(part, to) else f"with {to}"
+            # Cellos that replace the "brass" voice leave a trumpet where it is.
+            others = (voice for place, voice in enumerate(score.voices) if place not in places)
+            banned = banned and not any(parts.plays(voice, part or "") for voice in others)
+    return f"no {part}, with {to}" if banned else f"with {to}"
 
 
 def _likeliest(score: Score, newcomer: instruments.InstrumentEntry) -> str:

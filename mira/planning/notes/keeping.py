@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from mira.core.backend import BackendInfo
-from mira.core.checks import Check, DeliveryCheck, Duration, Hit, Instrument, Key, Loop, Shift, Tempo
+from mira.core.checks import Check, DeliveryCheck, Duration, Hit, Instrument, Key, Loop, Shift, Tempo, Tune
+from mira.core.checks.material import Arrangement
 from mira.core.checks.relative import (
     EDITED_ON_A_SCORE,
     MELODY_RULES,
@@ -39,7 +40,7 @@ def is_against_a_take(item: Item) -> bool:
 
 def can_edit(item: Item, heard: Heard, backend: BackendInfo) -> bool:
     check = item.check
-    if isinstance(check, DeliveryCheck):
+    if isinstance(check, DeliveryCheck) or (heard.score and isinstance(check, Tune)):
         return True
     if heard.score:
         if check is not None and check == heard.source.now.meter:
@@ -80,18 +81,23 @@ def outdated(rubric: Rubric, new: Sequence[Item], heard: Heard) -> list[Item]:
             case Register() if heard.score and 0 in parts.places_of(heard.score, check.part):
                 kinds |= {"range"}
             case Density() if heard.score and 0 in parts.places_of(heard.score, check.part):
-                kinds |= MELODY_RULES
+                kinds |= {*MELODY_RULES, "tune"}
+            case Instrument(present=False):
+                kinds |= {"arrangement"}
             case Handover() if heard.score:
+                kinds |= {"arrangement"}
                 places = parts.places_of(heard.score, check.part)
                 names = [parts.instrument_of(voice) or "" for voice in heard.score.voices]
                 gone |= {names[place] for place in places} - {name for at, name in enumerate(names) if at not in places}
             case Duration():
                 end_s = check.seconds
         if check.kind in ("length", "duration") and heard.score:
-            kinds |= {"sections"}
+            kinds |= {"sections", "tune"}
 
     def is_outdated(item: Item) -> bool:
         start_s = item.check.at_s if isinstance(item.check, Hit) else item.span.start_s if item.span else 0
+        if isinstance(item.check, Tune) and not item.check.whole:
+            return False  # A theme is still to be heard in the piece.
         if isinstance(item.check, Instrument) and item.check.present:
             return item.check.name in gone or (end_s is not None and start_s >= end_s)
         return (item.check is not None and item.check.kind in kinds) or (end_s is not None and start_s >= end_s)
@@ -105,7 +111,8 @@ def guards(score: Score, rubric: Rubric, new: Sequence[Item], *, edited: bool, a
     free = _free_bars(score, rubric, new) if edited else set()
     if melody_of(score) and len(free) < score.bar_count - bool(score.pickup):
         tune = tune_of(score, whole=edited, except_bars=free)
-        if edited or not rubric.asked().tune:
+        given = rubric.asked().tune
+        if not given or (edited and not given.whole):
             text = "the same tune" if len(free) > 2 or not edited else str(tune)
             items.append(
                 Item(id=SAME_TUNE, text=text, source="stated" if asked else "implied", type="harmony", check=tune)
@@ -136,6 +143,8 @@ def _free_bars(score: Score, rubric: Rubric, new: Sequence[Item]) -> set[int]:
 
 def _staying(score: Score, rubric: Rubric, new: Sequence[Item]) -> tuple[str, ...]:
     bans = [check.name for check in rubric.asked("stated").instruments if not check.present]
+    if any(isinstance(item.check, Arrangement) for item in new):
+        return ()
     swaps = [item.check.part for item in new if isinstance(item.check, Handover)]
     leaving = {place for part in swaps for place in parts.places_of(score, part)}
     voices = (

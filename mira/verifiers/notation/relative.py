@@ -55,6 +55,8 @@ def judge_handover(score: Score, check: Handover) -> Verdict:
         return Verdict.measured(playing == {check.to}, f"the {check.part} is on {names}")
     if check.part in found:
         return Verdict.measured(False, f"the {check.part} still plays")
+    if check.to is None:
+        return Verdict.measured(True, f"no voice is named {check.part}")
     if check.to not in found:
         return Verdict.measured(False, f"no voice is {check.to}")
     return Verdict.measured(True, f"the {check.to} plays, and the {check.part} does not")

@@ -71,4 +71,4 @@ def _track(messages: mido.MidiTrack, ticks_per_quarter: int) -> Track:
             volume = message.value
         elif message.type == "note_on" and message.velocity:
             notes.append((Fraction(now, ticks_per_quarter), message.note))
-    return Track(messages.name.lower(), program, volume, tuple(sorted(notes)))
+    return Track(messages.name.lower().rstrip(" 0123456789"), program, volume, tuple(sorted(notes)))
