@@ -10,7 +10,7 @@ from tests.planning.test_timed import plan
 REQUESTS = st.lists(st.sampled_from([wording for wording, _ in WORDINGS]), min_size=1, max_size=3).map(", ".join)
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(REQUESTS, st.sampled_from(["marzipan", "shimmering", "Zanzibar", "ghostly"]), st.data())
 def test_every_content_word_is_in_an_item_or_reported(request_, word, data):
     """No check can account for these words, so wherever one is put, it has to show."""

@@ -136,8 +136,8 @@ _LOOP = (
 
 def tempos(text: str) -> Iterator[Finding]:
     for match in pattern(rf"{START}(\d{{2,3}}) ?/ ?(\d{{2,3}}) ?{_BPM}\b").finditer(text):
-        low, high = sorted(map(int, match.groups()))
-        if high == 2 * low:  # One tempo, and its half or double.
+        slower, faster = sorted(map(int, match.groups()))
+        if faster == 2 * slower:  # One tempo, and its half or double.
             yield Finding(*match.span(), "tempo", {"bpm": int(match[1])}, says_more=True)
     matches = [match for match in pattern(_TEMPO).finditer(text) if _is_tempo(match)]
     bounds = [match for match in matches if _is_bounded(match) or match["plus"]]
