@@ -46,6 +46,13 @@ def amended(brief: Brief, rubric: Rubric, note: str, backend: BackendInfo) -> Am
     english, heard = in_english(note), Heard.measure(brief, rubric, backend)
     clauses = read_clauses(english.text, heard)
     stated = _stated(clauses, heard, rubric)
+    if (
+        heard.score
+        and not backend.sings
+        and (unsung := [item for item in stated if item.check == Instrument(name="vocals")])
+    ):
+        stated = [item for item in stated if item not in unsung]
+        clauses.impossible.append(f"The {backend.name} backend cannot sing. `mira doctor` shows which can.")
     refuse_contradictions(stated)
     # "Speed up" asks for no accelerando, and "make it a waltz" is a wish whose implications overrule earlier items too.
     words = relative_changes(clauses.rest, heard.source.now)[1]

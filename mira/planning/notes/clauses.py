@@ -29,7 +29,7 @@ _AS_IT_IS = r"(?: (?:exactly|just))?(?: (?:the same|as it is|as is|unchanged|int
 _KEEP = (
     rf"(?:(?:but|and|please|just|i|really|otherwise) )*(?:(?:keep(?:ing)?|leave|love|like|don't (?:change|touch)|without changing)"
     rf" (?:(?:the|this|that)(?: same)? (?:{_PIECE}|chords|harmony|rest|tempo|key)|it(?! (?:\w+er|at|in|to|under|short|simple)\b)|everything else|all else)"
-    rf"|(?:exactly )?(?:the )?same(?: (?:{_PIECE}|chords|tempo|key|again))?(?! as)|nothing else|change nothing else"
+    rf"|(?:exactly )?(?:the )?same(?: (?:{_PIECE}|chords|tempo|key|again))?(?! as)|don't want (?:another|a different|a new) {_PIECE}|nothing else|change nothing else"
     rf"|(?:the )?{_PIECE} is (?:great|good|perfect|lovely|fine)){_AS_IT_IS}(?:\Z| (?=(?:on|in|at|with|without|for|only|just|a|\w+er)\b))"
 )
 _NEW = (
@@ -39,6 +39,7 @@ _NEW = (
     r"(?: please| instead| altogether| entirely| from scratch)*(?:\Z| (?=(?:on|in|at|with|without|for)\b))"
 )
 _REFUSES_NEW = r"\b(?:not|no|never|don't(?! like)|without)\b(?! like)"
+_OPENER = r"\A(?:(?:now|actually|ok(?:ay)?) )+"
 _PRAISE = (
     r"(?:(?:that's|that is|it's|this is|sounds|very|really|so|much|almost|nearly) )*"
     r"(?:good|great|nice|perfect|lovely|better|beautiful|close|fine|ok(?:ay)?|thanks|thank you|yes|no|hmm+|now|actually|then|also)"
@@ -56,7 +57,7 @@ _BARS = (
 )
 _AMOUNT = rf"\b(?:(?P<db>{NUMBER}) ?db|(?P<octaves>an|{NUMBER}) octaves?)\b"
 _FILLERS = (
-    r"(?<![\w'])(?:the|an?|some|that|that's|those|this|these|it|it's|is|are|be|being|feels?|sounds?|seems?|please|just|now|also|again|then"
+    r"(?<![\w'])(?:the|an?|some|that|that's|those|this|these|it|it's|is|are|be|being|feels?|sounds?|seems?|please|just|only|now|also|again|then"
     r"|can|could|would|should|you|we|i|i'd|let's|want|needs?|(?<!\bdon't )like|make|maybe|try|part|parts|line|section|in(?! place)|of|by|at"
     r"|mix|still|overall|whole|piece|thing|everything|entirely|altogether|completely|really|there|there's|has|have)(?![\w'])"
 )
@@ -106,7 +107,8 @@ def read_clauses(note: str, heard: Heard) -> Clauses:
     found = Clauses()
     pieces = pattern(CLAUSE_END).split(_with_lists_joined(note.replace("’", "'")))
     for place in range(0, len(pieces), 2):
-        clause = " ".join(pieces[place].split())
+        clause = pattern(_OPENER).sub("", " ".join(pieces[place].split()))
+        pieces[place] = f" {clause} "
         if pattern(_PRAISE).fullmatch(clause):
             pieces[place] = ""
         elif match := pattern(_KEEP).match(clause):

@@ -28,6 +28,9 @@ from mira.score.tunes import melody_of, tune_of
 SAME_TUNE, SAME_PLAYERS = "same-tune", "same-players"
 """The ids of the items that guard a piece."""
 
+_LINE_UPS = {"arrangement", "solo"}
+"""The kinds of check that name all the players."""
+
 
 def carried_over(rubric: Rubric) -> Rubric:
     """A check against one take lasts for one note. What it changed stays, since the next edit goes on from there."""
@@ -82,10 +85,10 @@ def outdated(rubric: Rubric, new: Sequence[Item], heard: Heard) -> list[Item]:
                 kinds |= {"range"}
             case Density() if heard.score and 0 in parts.places_of(heard.score, check.part):
                 kinds |= {*MELODY_RULES, "tune"}
-            case Instrument(present=False):
-                kinds |= {"arrangement"}
+            case Instrument() if heard.score and check.present != bool(parts.places_of(heard.score, check.name)):
+                kinds |= _LINE_UPS
             case Handover() if heard.score:
-                kinds |= {"arrangement"}
+                kinds |= _LINE_UPS
                 places = parts.places_of(heard.score, check.part)
                 names = [parts.instrument_of(voice) or "" for voice in heard.score.voices]
                 gone |= {names[place] for place in places} - {name for at, name in enumerate(names) if at not in places}
