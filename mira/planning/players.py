@@ -26,7 +26,8 @@ _ALONE = (
     rf"|{_NAMED}(?: in [\w-]+(?: flat)?)? (?:alone|only|unaccompanied)\b)"
 )
 _FOR = r"\bfor (?:an? |the )?"
-_BARE_WORDS = r"(?:\W|\x02|\b(?:for|solo|unaccompanied|only|just|alone|an?|the|piece|music)\b)*"
+_BARE_WORDS = r"for|solo|unaccompanied|only|just|alone|an?|the|piece|music"
+_LESSON_WORDS = r"study|exercise|tune|melody|my|student|pupil"
 _WRITTEN = r"\bwritten (?:pitch|key|range|(?:in )?(?-i:[A-G]))|\(written\)|\bas written\b"
 
 
@@ -40,33 +41,39 @@ def for_players(request: str, items: Sequence[Item], backend: BackendInfo) -> li
         return items
     checks = [item.whole_check for item in items]
     shape = _with_instruments_covered(request)
-    only = None if pattern(_OTHERS).search(shape) else _only_instrument(request, items)
-    stated = next((check for check in checks if isinstance(check, Transposition)), None)
     is_taught = bool(pattern(TEACHING).search(request)) or any(isinstance(check, Grade) for check in checks)
     is_read = is_taught or bool(pattern(FOR_PLAYERS).search(request))
+    only = _only_instrument(request, items, is_taught=is_taught)
+    stated = next((check for check in checks if isinstance(check, Transposition)), None)
+    has_others = bool(pattern(_OTHERS).search(shape))
 
-    if only and (is_taught or _plays_alone(request, shape, is_whole_alone=is_read or only.is_keyboard)):
-        items = _with_solo(items, Solo(instrument=only.name))
-        if only.transposition and is_read and not stated:
-            stated = Transposition(instrument=only.name, semitones=only.transposition)
-            items.append(Item(text=str(stated), source="implied", type=stated.item_type, check=stated))
-    is_written = pattern(_WRITTEN).search(request) or (only and not pattern(CONCERT_PITCH).search(request))
-    if stated and stated.semitones and is_written:
+    if (
+        only
+        and not has_others
+        and (is_taught or _plays_alone(request, shape, is_whole_alone=is_read or only.is_keyboard))
+    ):
+        items = _with_solo(items, only, is_taught=is_taught)
+    if only and only.transposition and is_read and not stated:
+        stated = Transposition(instrument=only.name, semitones=only.transposition)
+        items.append(Item(text=str(stated), source="implied", type=stated.item_type, check=stated))
+    reads_alone = only and (is_taught or not has_others) and not pattern(CONCERT_PITCH).search(request)
+    if stated and stated.semitones and (reads_alone or pattern(_WRITTEN).search(request)):
         return _as_sounding(items, stated.semitones)
     return items
 
 
-def _only_instrument(request: str, items: Sequence[Item]) -> InstrumentEntry | None:
-    """The one instrument that the request names and does not rule out, if one person plays it throughout."""
-    checks = [item.check for item in items if isinstance(item.check, Instrument)]
-    wanted = {instruments.lookup(check.name) for check in checks if check.present}
-    banned = [check.name for check in checks if not check.present]
+def _only_instrument(request: str, items: Sequence[Item], *, is_taught: bool) -> InstrumentEntry | None:
+    """The one instrument that is asked for throughout. A lesson "for my violin student" asks for that."""
     if any(item.span and item.check and item.check.kind in ("alone", "instrument") for item in items):
         return None
-    if len(wanted) != 1 or not (only := wanted.pop()) or only.program is None or only.name in _SECTIONS:
+    checks = [item.check for item in items if isinstance(item.check, Instrument)]
+    banned = [check.name for check in checks if not check.present]
+    named = {mention.entry.name for mention in instruments.find(request)}.difference(banned)
+    wanted = {check.name for check in checks if check.present} or (named if is_taught else set())
+    only = instruments.lookup(next(iter(wanted))) if len(wanted) == 1 else None
+    if only is None or only.program is None or only.name in _SECTIONS:
         return None
-    named = (mention.entry.name for mention in instruments.find(request))
-    return only if all(name in banned or instruments.covers(name, only.name) for name in named) else None
+    return only if all(instruments.covers(name, only.name) for name in named) else None
 
 
 def _plays_alone(request: str, shape: str, *, is_whole_alone: bool) -> bool:
@@ -83,12 +90,13 @@ def _with_instruments_covered(text: str) -> str:
     return text
 
 
-def _with_solo(items: list[Item], solo: Solo) -> list[Item]:
-    """The check takes the place of a wish that says no more than it does."""
-    kept = [
-        item for item in items if item.check or not pattern(_BARE_WORDS).fullmatch(_with_instruments_covered(item.text))
-    ]
-    return [*kept, Item(text=str(solo), type=solo.item_type, check=solo)]
+def _with_solo(items: list[Item], instrument: InstrumentEntry, *, is_taught: bool) -> list[Item]:
+    """The checks take the place of a wish that says no more than they do."""
+    bare = pattern(rf"(?:\W|\x02|\b(?:{_BARE_WORDS}{f'|{_LESSON_WORDS}' if is_taught else ''})\b)*")
+    kept = [item for item in items if item.check or not bare.fullmatch(_with_instruments_covered(item.text))]
+    checks: list[Check] = [Instrument(name=instrument.name), Solo(instrument=instrument.name)]
+    new = (check for check in checks if all(item.check != check for item in kept))
+    return [*kept, *(Item(text=str(check), type=check.item_type, check=check) for check in new)]
 
 
 def _as_sounding(items: list[Item], semitones: int) -> list[Item]:

@@ -8,6 +8,7 @@ from mira.core.checks.base import BaseCheck, Number, absent, lower_case
 from mira.core.wording import count
 
 Dynamic = Literal["ppp", "pp", "p", "mp", "mf", "f", "ff", "fff"]
+_NOTE_NAMES: dict[float | None, str] = {0.25: "a sixteenth", 0.5: "an eighth", 1: "a quarter", 2: "a half"}
 _Name = Annotated[str, BeforeValidator(lower_case), Field(min_length=1, max_length=60)]
 
 
@@ -66,6 +67,8 @@ class Pickup(BaseCheck):
     def __str__(self) -> str:
         if self.beats:
             return f"with a pickup of {_amount(self.beats, 'beat')}"
+        if self.quarters in _NOTE_NAMES:
+            return f"with {_NOTE_NAMES[self.quarters]}-note pickup"
         if self.quarters:
             return f"with a pickup of {_amount(self.quarters, 'quarter note')}"
         return "with a pickup"

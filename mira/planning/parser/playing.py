@@ -23,7 +23,7 @@ _PITCH_AFTER = (
 )
 _WORK = r"(?:[- ](?:sight[- ]?reading|level|standard|piece|test|exercise|study)s?\b)*"
 _GRADE = (
-    rf"\b(?:(?:at |for )?(?:abrsm|trinity|rcm|ameb) )?grade[- :]{{0,2}}(?P<level>{NUMBER})(?!{TO}\d|/| or \d){_WORK}"
+    rf"\b(?:(?:at |for )?(?:abrsm|trinity|rcm|ameb) )?(?<!\w-)grade[- :]{{0,2}}(?P<level>{NUMBER})(?!{TO}\d|/| or \d){_WORK}"
 )
 _LEVELS = {"very easy": 1, "easy": 2, "beginner": 1, "elementary": 2, "intermediate": 4, "advanced": 7}
 _HARDEST_EASY = 2
@@ -191,4 +191,4 @@ def sheets(text: str) -> Iterator[Finding]:
     yield from (Finding(*match.span(), "qualifier", {"of": "key"}) for match in pattern(CONCERT_PITCH).finditer(text))
 
 
-SCANNERS = (transpositions, grades, pickups, dynamics, markings, hands, sheets)
+SCANNERS = (transpositions, pickups, grades, dynamics, markings, hands, sheets)
