@@ -78,7 +78,8 @@ def test_a_sample_is_seeded_and_part_of_every_larger_one():
 def test_the_backend_gets_the_prompt_and_never_the_hidden_checks():
     backend = Scripted(TUNE, controls={"final", "length"})
     list(answer_all(backend, [Problem("p", "single", (Final(note="D"),), "a tune of 4 bars")]))
-    assert (backend.jobs[0].prompt, backend.jobs[0].controls.checks) == ("a tune of 4 bars", (Length(bars=4),))
+    assert backend.jobs[0].prompt == "a tune of 4 bars"
+    assert backend.jobs[0].controls.checks == (Length(bars=4, pickup=False),)
 
 
 def test_a_stopped_run_goes_on_without_paying_twice(tmp_path):

@@ -5,7 +5,7 @@ import pytest
 from mira.core.checks import Length
 from mira.core.errors import InputError
 from mira.planning.parser import read_request
-from mira.research.constraints import EDGE, STANDARD, WORDINGS, render, sample
+from mira.research.constraints import EDGE, STANDARD, WORDINGS, render, sample, without_pickup
 
 
 @pytest.mark.parametrize("wording", WORDINGS)
@@ -15,7 +15,9 @@ def test_the_rules_planner_reads_back_what_was_asked_and_nothing_else(wording):
         checks = sample(random, 6, domain=domain, held_out=True)
         found = {item.check for item in read_request(render(checks, wording)) if item.check}
         # A form may also state its length.
-        assert set(checks) <= found <= {*checks, Length(bars=16)}
+        assert (
+            set(without_pickup(checks)) <= set(without_pickup(found)) <= set(without_pickup([*checks, Length(bars=16)]))
+        )
 
 
 def test_an_unknown_wording_is_refused():

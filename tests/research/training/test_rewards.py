@@ -25,6 +25,10 @@ def test_mean_credit_and_the_bonus(checks, expected):
     assert reward(tune(A + B), checks) == pytest.approx(expected)
 
 
+def test_a_pickup_fails_as_in_the_paper():
+    assert reward(tune(["D", *A, *B]), [EIGHT, {"kind": "meter", "signature": "4/4"}, KEY]) == pytest.approx(0.7 / 3)
+
+
 def test_prose_and_fences_do_not_matter():
     assert reward(f"Here it is:\n```abc\n{tune(A + B)}```\nEnjoy!", [EIGHT]) == 1
 
