@@ -15,6 +15,7 @@ from mira.composer.timeline.bars import (
     rests,
     silenced,
     since,
+    stepped,
     until,
     written,
 )
@@ -36,6 +37,8 @@ _BREATH_S = 0.35
 """The band is silent for at least this long before a hit."""
 _SHORTEST_HIT_S = 0.5
 _AROUND_A_HIT_S = 2
+_HIT_STEPS = 2
+"""How much louder a hit is than the loudest of the rest, so that a gentle piece gets a gentle one."""
 _EIGHTH = Fraction(1, 2)
 
 
@@ -67,15 +70,17 @@ def with_hit(score: Score, controls: Controls) -> Score:
     if drums and not any(voice.percussion for voice in score.voices):
         tacet = tuple(replace(bar, notes=tuple(rests(bar, Fraction(0), bar.quarters))) for bar in score.melody.bars)
         score = replace(score, voices=(*score.voices, Voice(tacet, name="Drums", percussion=True, volume=DRUM_VOLUME)))
+    parts = [[_no_louder(bar, "f") for bar in opened(voice)] for voice in score.voices]
+    marks = {note.dynamic or "mf" for bars in parts for bar in bars for note in bar.notes if note.pitches}
+    dynamic = stepped(max(marks, key=DYNAMICS.index), _HIT_STEPS)
     voices = []
-    for voice in score.voices:
-        bars = [_no_louder(bar, "f" if at >= index else "mf") for at, bar in enumerate(opened(voice))]
+    for voice, bars in zip(score.voices, parts, strict=True):
         if voice is score.melody and not may_rewrite_tune(controls):
             voices.append(closed(voice, bars))
             continue
         pitches = _drums(voice, controls, drums) if voice.percussion else _pitches_near(bars[index], place)
         if pitches:
-            _strike(bars, clock, index, place, Note(pitches, place, dynamic="fff"), drum=voice.percussion)
+            _strike(bars, clock, index, place, Note(pitches, place, dynamic=dynamic), drum=voice.percussion)
         voices.append(closed(voice, bars))
     return replace(score, voices=tuple(voices))
 
@@ -101,9 +106,7 @@ def with_last_chord(score: Score, controls: Controls) -> Score:
         bars = opened(voice)
         chord = _last_chord(bars[-1], drum=voice.percussion)
         if stressed:
-            chord = replace(
-                chord, articulations=("accent",), dynamic=max(chord.dynamic or "f", "f", key=DYNAMICS.index)
-            )
+            chord = replace(chord, articulations=("accent",), dynamic=stepped(chord.dynamic or "mf", 1))
         held = written(bars[-1], chord, Fraction(0), length, drum=voice.percussion)
         bars[-1] = replace(bars[-1], notes=(*held, *rests(bars[-1], length, last.quarters)))
         bars[-2] = replace(bars[-2], notes=(*bars[-2].notes[:-1], replace(bars[-2].notes[-1], tied=())))

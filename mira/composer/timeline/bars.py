@@ -53,6 +53,11 @@ def is_silent(bar: Bar) -> bool:
     return not any(note.pitches for note in bar.notes)
 
 
+def stepped(dynamic: str, steps: int) -> str:
+    """So many steps louder, as far as there are any."""
+    return DYNAMICS[min(max(DYNAMICS.index(dynamic) + steps, 0), len(DYNAMICS) - 1)]
+
+
 def at_dynamic(bar: Bar, dynamic: str) -> Bar:
     return replace(bar, notes=tuple(replace(note, dynamic=dynamic) for note in bar.notes))
 

@@ -34,9 +34,10 @@ def cast(preferences: Preferences, controls: Controls) -> tuple[Preferences, Con
     }
     if first_cued(cues, Sting) and not (controls.duration or controls.length or controls.structure):
         settled["duration"] = _STING
-    # "Harp alone" for some bars is not a piece for solo harp.
-    if preferences.lineup in ("solo", "percussion") and any(cue.span and isinstance(cue.check, Alone) for cue in cues):
-        preferences = replace(preferences, lineup="band")
+    # "Harp alone" for some bars is not a piece for solo harp. Those who join it are the band, in a style without one.
+    if any(cue.span and isinstance(cue.check, Alone) for cue in cues):
+        names_them_all = sum(check.present for check in settled["instruments"]) > 1 and not preferences.groove.drummed
+        preferences = replace(preferences, lineup="named" if names_them_all else "band")
     return preferences, controls.model_copy(update=settled)
 
 

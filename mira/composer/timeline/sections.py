@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import accumulate, count, cycle, islice
 
-from mira.composer.timeline.bars import closed, is_silent, opened, silenced
+from mira.composer.timeline.bars import at_dynamic, closed, is_silent, opened, silenced, stepped
 from mira.core.checks.timeline import Section, SectionName, Sections
 from mira.core.controls import Controls
 from mira.core.cue import first_cued
@@ -71,10 +71,16 @@ def with_sections(score: Score, controls: Controls) -> Score:
 
 
 def _lead_in(voice: Voice, loop: Sequence[Bar], bars: int, *, rests: bool) -> list[Bar]:
-    """The loop's own last bars, which already lead to its start, without the tune, and with drums from halfway."""
-    waits = bars if rests else bars // 2 if voice.percussion else 0
+    """The loop's own last bars, which already lead to its start, played by no more parts than open it, and softer.
+
+    The tune waits for the loop, and the drums until halfway.
+    """
     ending = [loop[(place - bars) % len(loop)] for place in range(bars)]
-    return [*map(silenced, ending[:waits]), *ending[waits:]]
+    opening = next((note for bar in loop[:_PHRASE] for note in bar.notes if note.pitches), None)
+    if rests or opening is None:
+        return list(map(silenced, ending))
+    waits, dynamic = bars // 2 if voice.percussion else 0, stepped(opening.dynamic or "mf", -1)
+    return [*map(silenced, ending[:waits]), *(at_dynamic(bar, dynamic) for bar in ending[waits:])]
 
 
 def _phrases(section: Section) -> int:
