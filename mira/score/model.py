@@ -132,6 +132,24 @@ class Voice:
         return bars[0].quarters if short else Fraction(0)
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Feel:
+    """How a style is played, beyond what its notes and marks say."""
+
+    phrasing: int = 0
+    """How far the velocity rises and falls within a phrase."""
+    timing_ms: int = 0
+    """The most by which a note comes early or late."""
+    room: int = 40
+    """The MIDI reverb level, from 0 to 127."""
+    lowpass_hz: int = 0
+    """Where the treble is cut, or 0."""
+    pedal: bool = False
+    """A piano that accompanies is pedalled."""
+    ritardando: bool = False
+    """The close slows down, where nothing that was asked forbids it."""
+
+
 @dataclass(frozen=True, slots=True)
 class Score:
     """The first voice is the melody."""
@@ -146,6 +164,8 @@ class Score:
     """Voices without bars, for instruments that playback directives bring in beside the written voices' own."""
     key_is_inferred: bool = False
     """The file has no signature, a default one or one without a mode, so the notes have settled the key."""
+    feel: Feel | None = None
+    """With none, it is played in strict time."""
 
     @property
     def melody(self) -> Voice:

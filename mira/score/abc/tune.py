@@ -4,12 +4,12 @@ import re
 from dataclasses import replace
 from fractions import Fraction
 
-from mira.score.abc import fields
+from mira.score.abc import feel, fields
 from mira.score.abc.bars import Allowance
 from mira.score.abc.errors import Unreadable
 from mira.score.abc.staff import Context, Staff
 from mira.score.abc.text import unescape
-from mira.score.model import Metronome, Score, Voice
+from mira.score.model import Feel, Metronome, Score, Voice
 
 MAX_VOICES = 128
 MAX_FIELD_CHARACTERS = 1000
@@ -43,6 +43,7 @@ class TuneDraft:
         self._left_hands: set[str] = set()
         self._channel_programs: dict[int, int] = {}
         self._backing: dict[Voice, None] = {}
+        self._feel: Feel | None = None
 
     @property
     def _context(self) -> Context:
@@ -100,7 +101,7 @@ class TuneDraft:
             raise Unreadable("This tune has no notes. Write them after the K: field.")
         parts = {bar.part for bar in voices[0].bars}
         order = self._order if parts.issuperset(self._order) else ""
-        return Score(tuple(voices), self._title, order, self.jumps, tuple(self._backing))
+        return Score(tuple(voices), self._title, order, self.jumps, tuple(self._backing), feel=self._feel)
 
     def _voices(self, staff: Staff, place: int, marks: list[_Marks]) -> list[Voice]:
         """A staff's own voice, then one for each of its overlays."""
@@ -172,6 +173,8 @@ class TuneDraft:
                 self._context.set_properties(fields.Properties(octave=fields.parse_integer(octaves, -8, 8)))
             case ["score" | "staves", *layout]:
                 self._left_hands = {lower for _, lower in _BRACE.findall(" ".join(layout)[:MAX_FIELD_CHARACTERS])}
+            case [feel.DIRECTIVE, *settings]:
+                self._feel = feel.parse(settings)
             case ["MIDI", "voice", *settings]:
                 self._set_instrument(settings)
             case ["MIDI", *command]:

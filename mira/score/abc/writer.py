@@ -5,6 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from mira.core.pitch import Pitch, Tonality
+from mira.score.abc import feel
 from mira.score.abc.bar_writer import UNIT, write_bar
 from mira.score.abc.fields import CLEF, clef_octaves
 from mira.score.abc.lyrics import write_lyrics
@@ -31,6 +32,8 @@ def write(score: Score) -> str:
         lines.append(f"P:{escape(score.order)}")
     if any(voice.lower_staff for voice in score.voices[1:]):
         lines.append(f"%%score {_staves(score)}")
+    if score.feel:
+        lines.append(feel.write(score.feel))
     lines.append(f"K:{_key(opening.key)}")
     for number, voice in enumerate(score.voices, 1):
         if len(score.voices) > 1 or voice.name or voice.clef or voice.transposition:
