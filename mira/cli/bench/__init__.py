@@ -2,7 +2,7 @@
 
 import typer
 
-from mira.cli.bench import agreement, constraints, edits, hearing, mura, notes, search, serial, speed, taste
+from mira.cli.bench import agreement, composer, constraints, edits, hearing, mura, notes, search, serial, speed, taste
 
 app = typer.Typer(no_args_is_help=True, help="Benchmarks.")
 for command in (
@@ -13,6 +13,7 @@ for command in (
     edits.edits,
     notes.notes,
     constraints.constraints,
+    composer.composer,
     serial.serial,
     taste.taste,
     speed.speed,
