@@ -28,6 +28,8 @@ class Stage:
     """What the user wants of `start`: only edits of it, other music, or itself as it is. None lets all takes compete."""
     first_take: int = 1
     """The number of the first take that was made for that wish."""
+    wished: frozenset[str] = frozenset()
+    """The ids of the items that came with it."""
 
     @property
     def keeps(self) -> bool:
