@@ -194,10 +194,12 @@ class RunState:
         stage = Stage(len(tree.layers), left, event.start, noted, event.more > 0, spent_before=tree.spent)
         if noted and event.plan:
             stage = replace(stage, piece="restore" if event.restores else event.plan.piece, first_take=tree.next_number)
+            new = set(event.plan.rubric.items) - set(tree.plan.rubric.items)
+            stage = replace(stage, wished=frozenset(item.id for item in new))
         elif (last := tree.stages[-1]).piece in ("keep", "replace") and not event.start:
             # More budget serves the last note.
             start = last.start if last.keeps else None
-            stage = replace(stage, start=start, piece=last.piece, first_take=last.first_take)
+            stage = replace(stage, start=start, piece=last.piece, first_take=last.first_take, wished=last.wished)
         tree.stages.append(stage)
         for take in self.unjudged():
             self._update(take.id, error=None)
