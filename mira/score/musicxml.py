@@ -17,7 +17,7 @@ _PROLOGUE = (
     ' "http://www.musicxml.org/dtds/partwise.dtd">\n'
 )
 # In notes.
-_SPARSE_LINE, _FULL_LINE = 36, 52
+_SPARSE_LINE, _FULL_LINE = 32, 46
 _DYNAMIC = ".//dynamics/*"
 _AFTER_STAFF = ("beam", "notations", "lyric", "sound")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -49,8 +49,6 @@ def to_musicxml(score: Score) -> str:
         for place, measure in enumerate(part):
             if place in line_starts:
                 measure.insert(0, Element("print", {"new-system": "yes"}))
-        part[0].insert(0, layout := Element("print"))
-        _add(layout, "measure-numbering", "system")
     indent(root)
     return _PROLOGUE + _NOT_XML.sub("", tostring(root, encoding="unicode")) + "\n"
 

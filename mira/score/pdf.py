@@ -101,7 +101,7 @@ def _shapes(element: Element, glyphs: dict[str, Group], font: str) -> Iterator[S
 def _runs(element: Element, font: str, size: float) -> Iterator[_Run]:
     font = _MUSIC_FONT if element.get("font-family") == _MUSIC_FONT else font
     size = float(element.get("font-size", str(size)).removesuffix("px"))
-    if "x" in element.attrib:
+    if "x" in element.attrib or element.tag == f"{_SVG}text":
         x, y = (float(element.get(name, 0)) for name in "xy")
         yield _Run("", font, size, (x, y, _ANCHORS.get(element.get("text-anchor", ""), 0)))
     if element.text and size:

@@ -131,7 +131,7 @@ def test_a_length_too_short_to_print_is_named():
 def test_lines_are_phrases_that_fit(pickup, notes_a_bar, starts):
     full = bar(*[note("C4", Fraction(4, notes_a_bar))] * notes_a_bar)
     root = written(*[bar(note("G4"))] * pickup, *[full] * 16)
-    assert [int(measure.get("number")) for measure in root.iterfind("part/measure/print[@new-system]/..")] == starts
+    assert [int(measure.get("number")) for measure in root.iterfind("part/measure[print]")] == starts
 
 
 @pytest.mark.parametrize(("name", "program", "staves"), [("Piano", 0, ["2"]), ("Violin", 40, [None, None])])

@@ -41,7 +41,7 @@ _NOTE_VALUES = {
 _VALUE = "|".join(_NOTE_VALUES)
 _SIZE = rf"(?:(?:{NUMBER}|an?|single)[- ])?(?:(?:half[- ](?:an? )?)?beats?|(?:{_VALUE})s?(?:[- ]notes?)?)"
 _PICKUP = (
-    r"\b(?:(?:start|begin|open)\w* (?:with|on) )?"
+    r"\b(?:(?:start|begin|open)\w* (?:with|on) (?:an? )?)?"
     rf"(?:(?P<before>{_SIZE}) )?(?P<word>pick-?ups?|anacrus[ie]s|up-?beats?)(?: (?:bar|measure|note)s?)?"
     rf"(?: of (?P<after>{_SIZE}))?\b"
 )
