@@ -108,7 +108,10 @@ def bar_strokes(
     """The pattern's strokes, or a `held` sign for each chord in the last bar and in a bar that has no stroke."""
     changes = tuple(this.place for last, this in pairwise(measure.changes) if this.chord != last.chord)
     found = strokes(pattern.bar(measure.place), outline.meter, outline.tempo.quarters_per_minute, changes)
-    if (found or (may_rest and measure.place)) and not measure.stops:
+    # A chord that the user has stated must be heard, even where the pattern rests.
+    struck = [chord_at(measure.changes, stroke.place) for stroke in found] if measure.changes[0].chord.stated else None
+    unheard = struck is not None and any(change.chord not in struck for change in measure.changes)
+    if (found or (may_rest and measure.place)) and not (measure.stops or unheard):
         return found
     spans = pairwise((Fraction(0), *changes, outline.meter.quarters))
     return tuple(Stroke(start, end - start, held) for start, end in spans)

@@ -10,17 +10,12 @@ from mira.composer.outline import Outline
 from mira.composer.voicing import interval, into_range
 from mira.lexicon.instruments import InstrumentEntry
 
-_LOWEST_ROOT = 33
-_LOWEST_STRING = 28
-
 
 def bass(
     outline: Outline, measures: Sequence[Measure], instrument: InstrumentEntry, patterns: ByIntensity, *, walks: bool
 ) -> Part:
     groove = outline.groove
-    under_a_low_line = any(layer.plays == "low line" for layer in groove.layers)
-    lowest = _LOWEST_STRING if groove.voicing == "power" or under_a_low_line else _LOWEST_ROOT
-    floor = max(min(lowest, instrument.high - 12), instrument.low)
+    floor = max(min(groove.lowest_root, instrument.high - 12), instrument.low)
     room = range(max(floor - 2, instrument.low), floor + 15 + 3 * walks)
     chromatic = groove.walks and groove.harmony == "jazz" and not outline.simplicity
 
@@ -42,7 +37,7 @@ def bass(
             if chord != sounded:
                 root = root_of(chord, root if sign == "o" else pitch)
             # A new chord is heard from its root, wherever the pattern has got to.
-            sign = stroke.sign if chord == sounded else "r"
+            was, sign = sign, stroke.sign if chord == sounded else "r"
             if sign == "a" and stroke.place + stroke.quarters == outline.meter.quarters:
                 goal = following.changes[0].chord
                 pitch = _approach(
@@ -54,7 +49,7 @@ def bass(
                 pitch = nearest(wanted, pitch) if walks and sign != "o" else wanted
                 if not groove.bass and sign != "o":
                     pitch = floor + (pitch - floor) % 12  # As the guitar has it.
-                elif sign == "f" and not walks and pitch >= floor + 14:
+                elif sign == "f" and was == "r" and not walks and pitch >= floor + 14:
                     pitch -= 12
             events.append(Event(stroke.place, stroke.quarters, (into_range(pitch, instrument),)))
             sounded = chord

@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, ConfigDict, TypeAdapter
 
 from mira.composer.patterns import Pattern
+from mira.score.model import Feel
 
 DRUMS = {
     "kick": 36, "rim": 37, "snare": 38, "clap": 39, "low tom": 41, "hat": 42, "pedal": 44, "mid tom": 45,
@@ -30,8 +31,8 @@ class Layer:
     """A player whom the style adds to the tune, the chords, the bass and the drums."""
 
     plays: Literal["answers", "tune", "pad", "ostinato", "low line", "chords", "timpani"]
-    """Answers in the tune's gaps, the tune in another octave, held chords, its own pattern on the chord's notes or
-    on a bass line's, the chord player's part once more, or tonic and dominant."""
+    """Answers in the tune's gaps, the tune in another octave, held chords, its own pattern on the chord's notes, a
+    second bass line or the first once more, the chord player's part once more, or tonic and dominant."""
     instruments: tuple[str, ...] = ()
     """The first that is allowed plays. With none, it is the style's second choice for the lead."""
     program: int | None = None
@@ -93,6 +94,8 @@ class Groove:
     """With none, the bass doubles the chord player's riff."""
     full_bass: Choices = ()
     """For all but the quiet sections, if they differ."""
+    lowest_root: int = 33
+    """As a MIDI number."""
     walks: bool = False
     """The bass takes each note in the octave nearest to the one before."""
     riff_notes: str = "tuf"
@@ -119,12 +122,13 @@ class Groove:
     dynamics: tuple[str, str, str] = ("mp", "mf", "f")
     levels_db: Mapping[Group, float] = field(default_factory=dict)
     """Above the usual balance."""
+    feel: Feel = field(default_factory=Feel)
 
     def under_speech(self) -> "Groove":
         """The groove as a bed for a voice-over: a soft lead of few notes, and nothing that draws the ear."""
         return replace(
             self,
-            tune=Tune(notes_per_second=0.7, sixteenths=False, scale=self.tune.scale, space=0.8, late=0.3, upbeats=0),
+            tune=Tune(notes_per_second=0.7, sixteenths=False, scale=self.tune.scale, space=1, late=0.3, upbeats=0),
             full_chords=(),
             layers=tuple(layer for layer in self.layers if layer.plays in ("pad", "low line")),
             fill=(),

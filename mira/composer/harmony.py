@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import pairwise
+from itertools import cycle, islice, pairwise
 from random import Random
 
 from mira.composer.beat_groups import groups, middle
@@ -161,7 +161,8 @@ def _degrees(outline: Outline, phrase: Phrase, rng: Random) -> list[str]:
         return list(_BLUES[phrase.place])
     home = (phrase.letter in "AD" and phrase.place % 4 == 0) or outline.simplicity > 0.3
     if vamps := _vamps(outline):
-        return list((rng.choice(vamps) * phrase.bars)[: phrase.bars])
+        start = 0 if home else 2  # A contrasting phrase sets out from the middle of its loop.
+        return list(islice(cycle(rng.choice(vamps)), start, start + phrase.bars))
     if mode == "minor" and idiom == "pop":
         dominant = rng.choice("577")
     openings = _OPENINGS.get(mode) or _OPENINGS.get(f"{mode} {idiom}") or _OPENINGS[f"{mode} common"]

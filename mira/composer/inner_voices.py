@@ -35,6 +35,7 @@ def line(
     tune = doubled(measures, instrument) if doubles else None
     part: Part = []
     pitch = centre
+    parts = ([measure.melody for measure in measures], *beside)
     earlier: list[int | None] = []
     for bar, measure in enumerate(measures):
         if tune and measure.intensity == 2:
@@ -44,8 +45,10 @@ def line(
         sounded = None
         for stroke in bar_strokes(outline, measure, _on_one_note(outline, pulse, measure), "x"):
             if (chord := chord_at(measure.changes, stroke.place)) != sounded:
-                others = [_sounding(other, stroke.place) for other in (measure.melody, *(each[bar] for each in beside))]
-                pitch = _inner_note(outline, chord, instrument, centre, others, before=pitch, earlier=earlier)
+                others = [_sounding(other[bar], stroke.place) for other in parts]
+                lately = [_just_before(other, bar, stroke.place) for other in parts]
+                moves = [*zip(earlier, others, strict=False), *zip(lately, others, strict=True)]
+                pitch = _inner_note(outline, chord, instrument, centre, others, before=pitch, moves=moves)
                 sounded, earlier = chord, others
             events.append(Event(stroke.place, stroke.quarters, (pitch,)))
         part.append(tuple(events))
@@ -92,6 +95,11 @@ def _sounding(events: Sequence[Event], place: Fraction) -> int | None:
     return next((event.pitches[0] for event in reversed(events) if event.place <= place), None)
 
 
+def _just_before(part: Part, bar: int, place: Fraction) -> int | None:
+    events = [event for event in part[bar] if event.place < place] or (part[bar - 1] if bar else ())
+    return events[-1].pitches[0] if events else None
+
+
 def _inner_note(
     outline: Outline,
     chord: Chord,
@@ -100,17 +108,20 @@ def _inner_note(
     others: Sequence[int | None],
     *,
     before: int,
-    earlier: Sequence[int | None],
+    moves: Sequence[tuple[int | None, int | None]],
 ) -> int:
-    """The nearest note that completes the chord. `others` are the other voices' notes, the tune's first."""
+    """The nearest note that completes the chord. `others` are the other voices' notes, the tune's first.
+
+    `moves` are how they came there, from the last chord and from their last notes.
+    """
     tune = others[0] or outline.high
     heard = {other % 12 for other in others if other}
-    moves = [(old, new) for old, new in zip(earlier, others, strict=False) if old and new and old != new]
+    moved = [(old, new) for old, new in moves if old and new and old != new]
     leading_note = (outline.key.scale[0] - 1) % 12
 
     def cost(pitch: int) -> float:
         tone = pitch % 12
-        parallel = any(abs(old - before) % 12 == abs(new - pitch) % 12 in (0, 7) for old, new in moves)
+        parallel = any(abs(old - before) % 12 == abs(new - pitch) % 12 in (0, 7) for old, new in moved)
         doubled = (tone in heard) * (12 if tone == leading_note else 4) + 6 * (pitch in others)
         clash = 6 * ((tune - pitch) % 12 in (1, 11)) + 4 * (pitch > tune) + 24 * (parallel and pitch != before)
         above = min((other for other in others if other and other >= pitch), default=pitch)

@@ -34,7 +34,7 @@ def layer_part(
         case "tune":
             part = doubled(measures, instrument) or [() for _ in measures]
         case "pad" if not instrument.polyphonic:
-            part = line(outline, measures, instrument, seat=0, beside=(), pulse=None)
+            part = line(outline, measures, instrument, seat=2, beside=(), pulse=None)
         case "pad":
             raised = replace(outline, low=outline.low + _ABOVE_THE_CHORDS)
             kind: Voicing = "cluster" if outline.groove.voicing == "cluster" else "open"
@@ -44,7 +44,7 @@ def layer_part(
         case "chords":
             part = chords(outline, measures, instrument, figures.chords, over_bass=True)
         case "low line":
-            part = bass(outline, measures, instrument, patterns, walks=False)
+            part = bass(outline, measures, instrument, patterns if layer.patterns else figures.bass, walks=False)
         case "timpani":
             part = timpani(outline, measures, instrument)
     return [bar if measure.intensity >= layer.enters else () for bar, measure in zip(part, measures, strict=True)]

@@ -130,12 +130,14 @@ class PhraseWriter:
         if self._chance(self._tune.space * 0.8):
             motifs["y"] = self._cadence(final=False)  # The phrase falls into two halves.
         design = rng.choice(_OSTINATI if self._ostinato else _DESIGNS)
+        if phrase.bars > 3 and self._chance(2 * self._tune.space - 1):
+            motifs["y"], design = (), "xyxz" if self._ostinato else rng.choice(("xyx", "xyz"))  # A bar of silence.
         bars = [motifs[letter] for letter in (design * phrase.bars)[: phrase.bars]]
         if model:
             # An answer mostly keeps its question's rhythm right up to the cadence.
             kept = phrase.bars if self._ostinato else phrase.bars - 1 if self._chance(0.6) else quoted_bars(phrase)
-            for number, motif in enumerate(model.rhythm[:kept]):
-                bars[number] = motif or bars[number]
+            kept = min(kept, len(model.rhythm) - (not self._ostinato))
+            bars[:kept] = model.rhythm[:kept]
         final = phrase.cadence == "final"
         if self._ostinato and not (final and not outline.loops):
             return tuple(bars)
