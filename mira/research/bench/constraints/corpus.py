@@ -21,8 +21,11 @@ _WALK_WEIGHTS = (6, 14, 26, 8, 26, 14, 6)
 
 
 def human_tunes(collection: str, size: int = SAMPLE) -> Iterator[Voice]:
-    """The readable melodies among a fixed random sample of a collection. Repeats stay as they are written."""
-    folder = Path(str(distribution("music21").locate_file("music21/corpus")), COLLECTIONS[collection])
+    """The readable melodies among a fixed random sample of a collection. Repeats stay as they are written.
+
+    The collection is one of `COLLECTIONS`, or the name of another folder of ABC files in the corpus.
+    """
+    folder = Path(str(distribution("music21").locate_file("music21/corpus")), COLLECTIONS.get(collection, collection))
     books = (path.read_text(encoding="utf-8", errors="replace") for path in sorted(folder.glob("*.abc")))
     found = [tune for book in books for tune in tunes(book)]
     for tune in Random(0).sample(found, min(size, len(found))):
