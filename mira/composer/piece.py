@@ -21,6 +21,7 @@ from mira.composer.variation import vary
 from mira.core.controls import Controls
 from mira.core.errors import GenerationFailed
 from mira.core.pitch import Tonality
+from mira.score.directions import with_directions
 from mira.score.model import Score
 
 # Nearly every piece comes from the first attempt. The later ones give up style, by degrees, to meet the controls.
@@ -35,7 +36,8 @@ def compose(prompt: str, controls: Controls, seed: int) -> Score:
     """
     preferences, controls = cast(Preferences.read(prompt), controls)
     rng = Random(f"{seed} {prompt}".encode(errors="replace"))
-    return write_for_players(preferences, controls, rng, partial(_write, prompt, rng))
+    score = write_for_players(preferences, controls, rng, partial(_write, prompt, rng))
+    return with_directions(replace(score, feel=preferences.groove.feel), controls)
 
 
 def _write(prompt: str, rng: Random, preferences: Preferences, controls: Controls) -> Score:
