@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from mira.core.backend import BackendInfo
 from mira.core.checks import Check, Final, Instrument, Key, Range
 from mira.core.checks.playing import Grade, Solo, Transposition
+from mira.core.checks.timeline import KeyChange
 from mira.core.pitch import Pitch, Tonality
 from mira.core.rubric import Item
 from mira.lexicon import instruments, styles
@@ -60,6 +61,16 @@ def for_players(request: str, items: Sequence[Item], backend: BackendInfo) -> li
     if stated and stated.semitones and (reads_alone or pattern(_WRITTEN).search(request)):
         return _as_sounding(items, stated.semitones)
     return items
+
+
+def as_on_the_page(note: str, items: Sequence[Item], earlier: Sequence[Check]) -> list[Item]:
+    """A note's items, for a piece with these `earlier` checks. On a transposing solo part, they name written notes."""
+    soloists = {check.instrument for check in earlier if isinstance(check, Solo)}
+    parts = (check for check in earlier if isinstance(check, Transposition) and check.instrument in soloists)
+    semitones = next((check.semitones for check in parts), 0)
+    return (
+        _as_sounding(list(items), semitones) if semitones and not pattern(CONCERT_PITCH).search(note) else list(items)
+    )
 
 
 def _only_instrument(request: str, items: Sequence[Item], *, is_taught: bool) -> InstrumentEntry | None:
@@ -119,6 +130,9 @@ def _moved(check: Check, interval: Interval) -> Check:
     match check:
         case Key(tonic=str(tonic)):
             return Key(tonic=transposed_key(Tonality(tonic, check.mode), interval.semitones).tonic, mode=check.mode)
+        case KeyChange():
+            ends = {name: _moved(key, interval) for name, key in (("start", check.start), ("to", check.to)) if key}
+            return check.model_copy(update=ends)
         case Range():
             return Range.checked(low=str(moved(check.low)), high=str(moved(check.high)))
         case Final():

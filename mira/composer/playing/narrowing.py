@@ -53,10 +53,10 @@ def narrowed(
 
 
 def _key(preferences: Preferences, controls: Controls, level: int, semitones: int, rng: Random) -> Tonality | None:
-    """A sounding key whose written signature is among the hardest of the grade. Stated chords bring their own."""
+    """A sounding key whose written signature is among the hardest of the grade. Chords and key changes bring their own."""
     if controls.key and controls.key.tonic:
         return Tonality(controls.key.tonic, controls.key.mode)
-    if controls.chords:
+    if controls.chords or any(cue.check.kind in ("key", "key_change") for cue in controls.timeline):
         return None
     mode = controls.key.mode if controls.key else preferences.mode
     is_free = not controls.key and preferences.name in _STUDIES and "minor" not in preferences.exclusions.modes
@@ -94,10 +94,13 @@ def _range(needs: Needs, lead: InstrumentEntry, key: Tonality | None, semitones:
     span = min(span, len(notes) - 1)
     middle = notes.start + (len(notes) - span) / (4 if lead.is_keyboard else 2)
 
+    final = needs.controls.final and Pitch.parse(needs.controls.final.note).pitch_class
+
     def cost(low: int) -> float:
         tonic = (key.scale[0] - low) % 12 if key else 0
         cramped = 100 * (tonic > span) + 3 * max(0, _FIFTH + tonic - span)
-        return cramped + 12 * tonic * needs.five_fingers + abs(low - middle) / 2 + 2 * rng.random()
+        misses_final = final is not None and (final - low) % 12 > span
+        return 200 * misses_final + cramped + 12 * tonic * needs.five_fingers + abs(low - middle) / 2 + 2 * rng.random()
 
     low = min(notes[: len(notes) - span], key=cost)
     return Range(low=str(Tonality().spell(low)), high=str(Tonality().spell(low + span)))

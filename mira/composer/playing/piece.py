@@ -39,11 +39,7 @@ def write_for_players(preferences: Preferences, controls: Controls, rng: Random,
     """
     needs = Needs.of(controls)
     if needs.solo:
-        has_two_hands = (entry := instruments.lookup(needs.solo.instrument)) and entry.is_keyboard
-        is_bare = preferences.lineup == "melody" or not (
-            has_two_hands or (preferences.lineup == "solo" and not needs.grade)
-        )
-        preferences = replace(preferences, lineup="melody" if is_bare else "solo")
+        preferences = replace(preferences, lineup="solo" if _has_own_chords(preferences, needs) else "melody")
     band = assign_instruments(preferences, controls)
     if not band.players:
         return _finished(write(preferences, controls), preferences, needs, None, rng)
@@ -59,6 +55,14 @@ def write_for_players(preferences: Preferences, controls: Controls, rng: Random,
         if not any(tried[-1][0]) or len(tried) * score.bar_count > _TRIED_BARS:
             break
     return min(tried, key=lambda pair: pair[0])[1]
+
+
+def _has_own_chords(preferences: Preferences, needs: Needs) -> bool:
+    """A pianist has a left hand. A guitarist has a second line too, unless the part is to be read on one staff."""
+    entry = needs.solo and instruments.lookup(needs.solo.instrument)
+    if not entry or preferences.lineup == "melody":
+        return False
+    return entry.is_keyboard or not (needs.grade or needs.transpositions)
 
 
 def _shortfall(score: Score, needs: Needs) -> tuple[int, ...]:
@@ -111,6 +115,8 @@ def _transposed(voice: Voice, needs: Needs) -> Voice:
 
 def _with_hands(score: Score, needs: Needs, lead: InstrumentEntry) -> Score:
     own = players(score)[0]
+    if needs.solo and len(score.voices) == 2 and score.voices[1].program == score.melody.program:
+        own = score.voices
     if len(own) > 1:
         own = (own[0], hands.left_hand(own[0], own[1], needs))
     voices = (*own, *score.voices[len(own) :])
