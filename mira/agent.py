@@ -265,7 +265,9 @@ class Agent:
         """The rubric for a file of this kind, with no backend's limits in the way."""
         planner = self._planner or PLANNERS.create(self._defaults.parts.planner)
         prepare("check", planner)
-        return planner.plan(brief, BackendInfo(name="any", outputs=frozenset({kind}), sings=True)).rubric
+        return planner.plan(
+            brief, BackendInfo(name="any", outputs=frozenset({kind}), controls=frozenset({"tune"}), sings=True)
+        ).rubric
 
     def _loop(self, otherwise: Parts, *, check: bool = True) -> Loop:
         return assemble(
