@@ -29,7 +29,7 @@ class Stage:
     first_take: int = 1
     """The number of the first take that was made for that wish."""
     wished: frozenset[str] = frozenset()
-    """The ids of the items that came with it."""
+    """The ids of the items that an edit may be made for: all but those that the user has heard missed, and let be."""
 
     @property
     def keeps(self) -> bool:

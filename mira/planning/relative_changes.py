@@ -26,6 +26,7 @@ _COMPARED = (
     rf"(?P<word>[a-z ]+?)(?: (?:(?P<little_after>{LITTLE})|(?P<much_after>a lot)))?"
 )
 _AMOUNT_LAST = rf"\A([a-z ]+?) (?:by )?({NUMBER}[ -]?(?:%|[a-z]+))\Z"
+_MORE = rf"\A(?:add |give it )?({NUMBER}) (?:more|extra) (bars?|measures?|sec(?:ond)?s?|min(?:ute)?s?)\Z"
 _MULTIPLIED = (
     rf"(?:(?P<name>twice|double|half|halve)|(?P<count>{NUMBER}) ?(?:times|x))(?: as| the)?[ -]"
     r"(?P<word>fast|slow|long|speed|tempo|length|duration)"
@@ -61,6 +62,7 @@ def relative_changes(note: str, now: Controls, tempo_ratios: Sequence[float] = T
         clause = pattern(rf"\A{_LEAD_IN}|(?: (?:please|overall|instead|now|again|still))+\Z").sub(
             "", " ".join(piece.lower().split())
         )
+        clause = pattern(_MORE).sub(r"\1 \2 longer", clause)
         if checks := _changed(pattern(_AMOUNT_LAST).sub(r"\2 \1", clause), now, tempo_ratios):
             items += [Item(text=str(check), type=check.item_type, check=check) for check in checks]
             pieces[place] = ""

@@ -8,6 +8,8 @@ from mira.score.timeline import played_bars, playing_seconds
 
 RING_S = 2.0
 """How long a last chord can ring on after its bar."""
+RELEASE_S = 0.4
+"""The last chord is let go this long before the time is up, so that it can die away."""
 
 
 def is_exact(duration: Duration | None) -> bool:

@@ -7,7 +7,7 @@ from mira.core.editor import Editor
 from mira.core.operation import Operation
 from mira.core.take import Draft, Take
 from mira.core.tree import Tree
-from mira.core.verdict import is_weak
+from mira.core.verdict import Verdict, is_weak
 from mira.search.ranking import Ranking
 
 MAX_EDITS = 5
@@ -81,7 +81,7 @@ class Mending:
         if sum(bool(edit.cost) == bool(most) for edit in tried) >= self._most:
             return None
         if source.id not in self._proposals:
-            self._proposals[source.id] = self._propose(source)
+            self._proposals[source.id] = self._propose_for_stage(source)
         for proposal in self._proposals[source.id]:
             operation = proposal.operation
             allowed = proposal.cost <= most and (last_resort or not operation.last_resort)
@@ -92,6 +92,21 @@ class Mending:
                 if mended.id == source.id or any(is_weak(mended.verdicts[name]) for name in operation.targets):
                     return proposal
         return None
+
+    def _propose_for_stage(self, source: Take) -> Sequence[Proposal]:
+        """A kept piece is edited for what the note names, and not for faults that the user has heard and let be."""
+        stage = self._tree.stages[-1]
+        if not stage.keeps:
+            return self._propose(source)
+        if "abc" in source.files:
+            let_be = dict.fromkeys(source.verdicts.keys() - stage.wished, Verdict.unchecked("not named by the note"))
+            source = source.model_copy(update={"verdicts": source.verdicts | let_be})
+        # A raw recording still lacks what earlier notes asked for, which a free edit gives along with the rest.
+        return [
+            each
+            for each in self._propose(source)
+            if not (each.cost and stage.wished.isdisjoint(each.operation.targets))
+        ]
 
     def _left_for_hints(self) -> int:
         takes = self._tree.takes

@@ -5,7 +5,6 @@ from fractions import Fraction
 import pytest
 
 from mira.core.checks import Duration, Key
-from mira.core.controls import Controls
 from mira.edits.score import density, ending, pitch, players
 from mira.score import abc, parts
 from mira.score.lengths import bars_lasting
@@ -59,7 +58,7 @@ def test_density_changes_in_the_named_bars_alone_and_every_bar_stays_full(edit, 
 
 
 def test_thinning_leaves_an_offbeat_part_something_to_play():
-    assert names(density.simpler(SCORE, "strings", (1, 1)).voices[1], 1) == "z F#3+A3"
+    assert names(density.simpler(SCORE, "strings", (1, 1)).voices[1], 1) == "z F#3+A3 z"
 
 
 def test_a_tune_outlives_its_player_and_one_drum_leaves_the_kit():
@@ -82,5 +81,8 @@ def test_an_exact_length_is_whole_bars_and_the_ring_of_the_last(seconds, bars):
     assert bars_lasting(SCORE, Duration(seconds=seconds, tolerance=0)).bars == bars
 
 
-def test_a_recording_fills_an_exact_length():
-    assert sum(ending.recording_times(SCORE, Controls(duration=Duration(seconds=9.5, tolerance=0)))) == 9.5
+def test_a_new_part_stops_when_the_others_do():
+    short = abc.read("X:1\nM:4/4\nL:1/4\nK:C\nV:1\nCDEF|C z3|]\n")
+    both = abc.read("X:1\nM:4/4\nL:1/4\nK:C\nV:1\nCDEF|C z3|]\nV:2\nC,4|C,2G,2|]\n")
+    last = ending.stopping_with(short, both).voices[1].bars[-1]
+    assert [(len(note.pitches), note.quarters) for note in last.notes] == [(1, 1), (0, 3)]

@@ -29,6 +29,8 @@ def noted(tmp_path):
     [
         ("same but slower", {"167 BPM", "the same tune"}),
         ("it's too long", {"2 bars long"}),
+        ("add 2 more bars", {"6 bars long"}),
+        ("try it at 180 BPM", {"180 BPM"}),
         ("now 3 bars", {"3 bars long"}),
         ("it's too low", {"3 semitones higher", "in Bb major"}),
         ("higher, in D major", {"7 semitones higher", "in D major"}),

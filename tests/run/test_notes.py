@@ -124,6 +124,21 @@ def test_words_that_a_backend_cannot_use_are_named_and_cost_nothing():
     assert (result.best.parent, len(backend.jobs)) == ("t1", 1)
 
 
+def test_a_note_leaves_an_older_miss_alone():
+    agent = Agent(Scribe(), verifiers=["notation"], budget=1)
+    agent.refine("4 bars for flute, sitar and banjo", out="run")
+    was = score_of(agent.resume("run"))
+    now = score_of(agent.resume("run", note="turn the flute down"))
+    assert [voice.bars for voice in now.voices] == [voice.bars for voice in was.voices]
+
+
+def test_a_note_on_an_earlier_take_brings_the_later_wishes_along():
+    agent, _ = started(Scribe())
+    agent.resume("run", note="150 BPM")
+    now = score_of(agent.resume("run", note="on oboe", from_take="t1"))
+    assert (now.melody.bars[0].tempo.bpm, now.melody.program) == (150, 68)
+
+
 def test_more_budget_does_not_replace_a_kept_piece():
     agent, _ = started(backend := Scribe())
     noted = agent.resume("run", note="an octave higher")

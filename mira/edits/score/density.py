@@ -64,11 +64,11 @@ def _on_grid(bar: Bar, grid: Fraction) -> list[Note]:
     onset, filled = Fraction(0), None
     for note in bar.notes:
         # A new chord and a sung syllable each need their note.
-        if onset // grid == filled and not (note.symbol or any(note.syllables)):
+        if note.pitches and onset // grid == filled and not (note.symbol or any(note.syllables)):
             notes[-1] = _held_through(notes[-1], note)
         else:
             notes.append(note)
-            filled = onset // grid if note.pitches else None
+            filled = onset // grid if note.pitches else filled
         onset += note.quarters
     return notes
 

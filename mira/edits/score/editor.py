@@ -28,7 +28,7 @@ class ScoreEditor:
     """Makes a score meet its checks, and plays it again.
 
     A generator's slips get a "repair", which changes as few notes as it can. A piece that the user has given a note on
-    gets a "revise", which makes the changes that the note names and no others.
+    gets a "revise", which makes the changes that the note names and no others. So does one that needs an exact length.
     """
 
     backend: BackendInfo
@@ -37,9 +37,12 @@ class ScoreEditor:
     def propose(self, take: Take, rubric: Rubric) -> list[Operation]:
         if "abc" not in take.files:
             return []
-        is_cut = self.backend.plays_score and is_exact(rubric.asked("stated").duration)
-        if is_cut or any(isinstance(item.check, Relative) for item in rubric.items):
+        if any(isinstance(item.check, Relative) for item in rubric.items):
             return self._revision(take, rubric)
+        is_cut = self.backend.plays_score and is_exact(rubric.asked("stated").duration)
+        return [*(self._revision(take, rubric) if is_cut else ()), *self._repair(take, rubric)]
+
+    def _repair(self, take: Take, rubric: Rubric) -> list[Operation]:
         # Any other file of the take would no longer go with the score.
         if len(take.files) > 1 and not self.backend.repairable:
             return []
@@ -64,9 +67,10 @@ class ScoreEditor:
         return 0
 
     def apply(self, job: Job) -> Edited:
-        from mira.edits.score.ending import closed, recording_times
+        from mira.edits.score.ending import closed
         from mira.edits.score.revising import revised
         from mira.score import abc
+        from mira.score.directions import with_directions
         from mira.score.playback import played_midi, record
         from mira.score.repair import repair
 
@@ -77,22 +81,20 @@ class ScoreEditor:
             score, text, changes = done.score, done.to_abc(), [f"repaired, which {done.summary}"]
         else:
             order = _Order.model_validate(job.operation.settings)
+            score = with_directions(score, asked := order.asked)
             try:
-                score, changes = revised(score, order.missed, asked := order.asked, prompt=job.prompt, seed=job.seed)
+                score, changes = revised(score, order.missed, asked, prompt=job.prompt, seed=job.seed)
             except InputError as error:
                 raise GenerationFailed(str(error)) from error
             if job.controls.loop and is_exact(asked.duration) and not asked.loop:
                 score, changes = closed(score), [*changes, "closed it on the home chord"]
             if not changes:
                 raise GenerationFailed("No edit would bring it nearer.")
-            text = abc.write(score)
+            text = abc.write(score := with_directions(score, asked))
         files = {"abc": job.folder / "take.abc"}
         files["abc"].write_bytes(text.encode(errors="replace"))
         if "audio" in job.parent_files:
-            seconds, tail_s = recording_times(score, asked)
-            files |= record(
-                score, replace(job, controls=asked), Settings.load().soundfont, seconds=seconds, tail_s=tail_s
-            )
+            files |= record(score, replace(job, controls=asked), Settings.load().soundfont)
         elif "midi" in job.parent_files:
             files["midi"] = job.folder / "take.mid"
             files["midi"].write_bytes(played_midi(score))

@@ -1,27 +1,27 @@
-"""How an edited score ends, on paper and in its recording."""
+"""How an edited score ends."""
 
 from dataclasses import replace
 
-from mira.composer.timing import recorded_s, ring_out_s
-from mira.core.controls import Controls
+from mira.composer.timeline.bars import placed
 from mira.core.pitch import Tonality
-from mira.score.lengths import RING_S, is_exact
 from mira.score.model import Note, Score, Voice
 from mira.score.repair.helpers import without_loose_ties
-from mira.score.timeline import playing_seconds
-
-_SHORTEST_TAIL_S = 0.8
 
 
-def recording_times(score: Score, asked: Controls) -> tuple[float | None, float]:
-    """For how long the score is heard, and how long it then takes to die away."""
-    if (written_s := playing_seconds(score)) is None:
-        return None, RING_S
-    if asked.duration and is_exact(asked.duration) and not asked.loop:
-        tail_s = min(max(asked.duration.seconds - written_s, _SHORTEST_TAIL_S), RING_S, asked.duration.seconds / 2)
-        return min(asked.duration.seconds - tail_s, written_s + RING_S), tail_s
-    seconds = recorded_s(score, asked)
-    return seconds, ring_out_s(seconds, asked.duration)
+def stopping_with(before: Score, after: Score) -> Score:
+    """`after`, in whose last bar no voice plays on once those of `before` have stopped."""
+    ends = [place + note.quarters for voice in before.voices for place, note in placed(voice.bars[-1]) if note.pitches]
+
+    def stopped(voice: Voice) -> Voice:
+        *bars, last = voice.bars
+        if voice in before.voices or not ends or max(ends) >= last.quarters:
+            return voice
+        end = max(ends)
+        notes = [replace(note, quarters=min(note.quarters, end - place)) for place, note in placed(last) if place < end]
+        last = replace(last, notes=(*notes, Note((), last.quarters - end)))
+        return replace(voice, bars=tuple(without_loose_ties([*bars, last])))
+
+    return replace(after, voices=tuple(map(stopped, after.voices)))
 
 
 def closed(score: Score) -> Score:

@@ -10,7 +10,7 @@ from mira.core.checks.material import Arrangement
 from mira.core.checks.relative import MELODY_RULES, Density, Handover, Level, Register
 from mira.core.controls import Controls
 from mira.core.wording import count
-from mira.edits.score import density, pitch, players
+from mira.edits.score import density, ending, pitch, players
 from mira.lexicon import instruments
 from mira.score import parts
 from mira.score.lengths import bars_lasting, is_exact
@@ -67,7 +67,8 @@ def revised(
         done = repair(score, form)
         score = made(done.score, _describe_form(score, done.score, missed))
     for name in _absent(score, wanted):
-        score = made(added_part(score, name, prompt=prompt, seed=seed, loops=bool(asked.loop)), f"added {name}")
+        fuller = added_part(score, name, prompt=prompt, seed=seed, loops=bool(asked.loop))
+        score = made(ending.stopping_with(score, fuller), f"added {name}")
     for level in each(Level):
         score = made(players.levelled(score, level.part, level.db), f"made the {level}")
     changes += [f"played it at {check}" for check in each(Loudness)] + ["played it as a loop" for _ in each(Loop)]

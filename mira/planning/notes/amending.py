@@ -108,8 +108,8 @@ def _stated(clauses: Clauses, heard: Heard, rubric: Rubric) -> list[Item]:
     source, asked = heard.source, rubric.asked("stated")
     if heard.score:
         # A score grows by bars, unless its length has been spoken of as a time.
-        in_seconds = bool(pattern(SECONDS).search(clauses.rest)) or (asked.duration and "bar" not in clauses.rest)
-        unused = [] if asked.duration and asked.length else ["length" if in_seconds else "duration"]
+        in_seconds = pattern(SECONDS).search(clauses.rest)
+        unused = ["length"] if in_seconds else [] if asked.duration else ["duration"]
         source = replace(source, now=source.now.model_copy(update=dict.fromkeys(unused)))
     words = pattern(BARE_INSTEAD).sub("", clauses.rest)
     says_more = has_content(words) or relative_changes(words, source.now)[0]

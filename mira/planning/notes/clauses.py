@@ -39,7 +39,7 @@ _NEW = (
     r"(?: please| instead| altogether| entirely| from scratch)*(?:\Z| (?=(?:on|in|at|with|without|for)\b))"
 )
 _REFUSES_NEW = r"\b(?:not|no|never|don't(?! like)|without)\b(?! like)"
-_OPENER = r"\A(?:(?:now|actually|ok(?:ay)?) )+"
+_OPENER = r"\A(?:(?:now|actually|ok(?:ay)?|(?:let's )?try(?: it)?(?= (?:at|in|on|with))) )+"
 _PRAISE = (
     r"(?:(?:that's|that is|it's|this is|sounds|very|really|so|much|almost|nearly) )*"
     r"(?:good|great|nice|perfect|lovely|better|beautiful|close|fine|ok(?:ay)?|thanks|thank you|yes|no|hmm+|now|actually|then|also)"
@@ -64,7 +64,7 @@ _FILLERS = (
 _MOVE = r"(?:turn|bring|pull|push|take|move|put|shift|transpose|go|play|pitch|dial|tone)"
 _GISTS = {
     "remove": r"(?:take|get|leave|cut|pull) (?:back )?(?:out|off|away)|lose|drop|remove|cut|ditch|kill|mute|scrap|delete"
-    r"|get rid|no more|to go|do without|don't(?: like| care for)?|enough",
+    r"|without|no|get rid|no more|to go|do without|don't(?: like| care for)?|enough",
     "add": r"(?:(?:bring|put|add|throw|get|include|with)(?: back)?|back)?(?: ?(?:too|as well|on top|to))?",
     "louder": rf"(?:{_MOVE} )?(?:up|forward)|louder|too (?:quiet|soft|faint)|boost|raise|more|(?:can't|cannot|barely|hardly) hear"
     r"|bring out|more prominent|stronger|buried",
