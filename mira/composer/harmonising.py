@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
+from operator import add
 from typing import NamedTuple
 
 from mira.composer.beat_groups import accent, middle
@@ -46,12 +47,12 @@ class _Slot(NamedTuple):
 
     bar: int
     start: Fraction
-    weights: list[float]
+    weights: tuple[float, ...]
     pauses: bool
     """The tune rests on one note here before it goes on, which invites the dominant."""
 
 
-@cache
+@lru_cache(maxsize=1024)
 def chord_of(symbol: ChordSymbol, key: Tonality, *, stated: bool = True) -> NamedChord:
     """The key's scale is bent to hold the chord: each foreign note takes the place of the degree that it alters."""
     scale = list(key.scale)
@@ -118,7 +119,7 @@ def _pauses(bar: Bar) -> bool:
     return len({note.pitches for note in bar.notes}) == 1 and len(bar.notes) <= 2 and bar.notes[0].quarters > 2
 
 
-def _weights(bars: Sequence[Bar], start: Fraction, end: Fraction, meter: TimeSignature) -> list[float]:
+def _weights(bars: Sequence[Bar], start: Fraction, end: Fraction, meter: TimeSignature) -> tuple[float, ...]:
     """How much each pitch class counts in a part of a bar: by its length, and more on a beat or under the tune."""
     weights = [0.0] * 12
     for number, bar in enumerate(bars):
@@ -130,7 +131,7 @@ def _weights(bars: Sequence[Bar], start: Fraction, end: Fraction, meter: TimeSig
                     weights[pitch.pitch_class] += float(overlap) * stress * (_ACCOMPANIMENT if number else 1)
             place += note.quarters
     scale = float((end - start) / meter.quarters) / (sum(weights) or 1)
-    return [weight * scale for weight in weights]
+    return tuple(weight * scale for weight in weights)
 
 
 @cache
@@ -174,13 +175,9 @@ def _cheapest(
     totals = [0.0 if each[0] == key.scale[0] else _WITHIN_A_BAR for each in tones]
     origins = []
     for _, start, weights, pauses in slots:
-        steps = [
-            min(
-                (total + move + (_WITHIN_A_BAR if start and old != new else 0), old)
-                for old, (total, move) in enumerate(zip(totals, moves[new], strict=True))
-            )
-            for new in range(len(chords))
-        ]
+        # Within a bar a change costs more than staying, which is the same as a reward for staying.
+        stay = _WITHIN_A_BAR if start else 0
+        steps = [_best_way(totals, row, new, stay) for new, row in enumerate(moves)]
         origins.append([old for _, old in steps])
         totals = [
             total
@@ -198,7 +195,15 @@ def _cheapest(
     return path[::-1]
 
 
-def _misfit(weights: Sequence[float], tones: tuple[int, ...]) -> float:
+def _best_way(totals: Sequence[float], moves: Sequence[float], new: int, stay: float) -> tuple[float, int]:
+    """The least cost of reaching a chord, and the chord that it is reached from."""
+    ways = list(map(add, totals, moves))
+    ways[new] -= stay
+    return (least := min(ways)), ways.index(least)
+
+
+@lru_cache(maxsize=8192)
+def _misfit(weights: tuple[float, ...], tones: tuple[int, ...]) -> float:
     """The weight of the notes outside a chord. One that rubs against it from a semitone above counts for more."""
     return sum(
         weight * (1.3 if (tone - 1) % 12 in tones else 1) for tone, weight in enumerate(weights) if tone not in tones

@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import lru_cache
 from itertools import accumulate, groupby
 
 from mira.core.pitch import Pitch
 from mira.score.model import TimeSignature, Voice
-from mira.score.stress import BEAT, DOWNBEAT, WEAKEST, strength
+from mira.score.stress import BEAT, STRONG_BEAT, WEAKEST, strength
 from mira.score.tunes import top_line
 
 # Against 1 for a note that moves by a whole bar.
@@ -60,7 +61,7 @@ def in_meter(tones: Sequence[Tone], meter: TimeSignature) -> list[Tone]:
     starts = [
         bar + place / meter.quarters
         for bar, inside in groupby(tones, lambda tone: tone.start // 1)
-        for place in _places(list(inside), meter)
+        for place in _places(tuple((tone.start % 1, tone.strength) for tone in inside), meter)
     ]
     pulses = meter.count * (2 if meter.unit <= 2 else 1)
     moved = []
@@ -72,20 +73,24 @@ def in_meter(tones: Sequence[Tone], meter: TimeSignature) -> list[Tone]:
     return moved
 
 
-def _places(tones: Sequence[Tone], meter: TimeSignature) -> list[Fraction]:
-    """The cheapest rising choice of places for one bar's notes. Each path remembers its last two, to weigh rhythm."""
+@lru_cache(maxsize=1024)
+def _places(tones: tuple[tuple[Fraction, int], ...], meter: TimeSignature) -> list[Fraction]:
+    """The cheapest rising choice of places for one bar's notes, each given as its share of the bar and its strength.
+
+    Paths are told apart by their last two places, since the cost of a rhythm depends on both.
+    """
     step = min(Fraction(1, 4), Fraction(2, meter.unit))
     while meter.quarters / step < len(tones):
         step /= 2
     grid = [strength(meter, step * slot) for slot in range(int(meter.quarters / step))]
-    shares = [float(tone.start % 1) for tone in tones]
+    shares = [float(share) for share, _ in tones]
     lengths = [after - share for share, after in zip(shares, [*shares[1:], 1], strict=True)]
     paths: dict[tuple[int, ...], tuple[float, tuple[int, ...]]] = {(): (0, ())}
-    for number, (tone, share) in enumerate(zip(tones, shares, strict=True)):
+    for number, ((_, own), share) in enumerate(zip(tones, shares, strict=True)):
         longer: dict[tuple[int, ...], tuple[float, tuple[int, ...]]] = {}
         for cost, path in paths.values():
             for slot in _free_slots(path, len(grid) - (len(tones) - number), on_downbeat=share == 0):
-                total = cost + abs(slot / len(grid) - share) + _accent_cost(tone, grid[slot])
+                total = cost + abs(slot / len(grid) - share) + _accent_cost(own, grid[slot])
                 total += _step_cost((*path, slot), lengths, grid)
                 if number == len(tones) - 1:
                     total += _step_cost((*path, slot, len(grid)), lengths, grid)
@@ -100,10 +105,9 @@ def _free_slots(path: tuple[int, ...], last: int, *, on_downbeat: bool) -> Itera
     return iter([0] if on_downbeat else range(path[-1] + 1 if path else min(1, last), last + 1))
 
 
-def _accent_cost(tone: Tone, offered: int) -> float:
-    return _LOST_ACCENT * max(0, min(tone.strength, DOWNBEAT - 1) - offered) + (
-        _BETWEEN_PULSES if offered == WEAKEST else 0
-    )
+def _accent_cost(own: int, offered: int) -> float:
+    lost = max(0, min(own, STRONG_BEAT) - offered)
+    return _LOST_ACCENT * lost + (_BETWEEN_PULSES if offered == WEAKEST else 0)
 
 
 def _step_cost(path: tuple[int, ...], lengths: Sequence[float], grid: Sequence[int]) -> float:

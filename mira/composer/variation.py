@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import lru_cache
 from random import Random
 from typing import Self
 
@@ -45,6 +46,7 @@ class Theme:
     bpm: float | None
 
     @classmethod
+    @lru_cache(maxsize=8)
     def of(cls, tune: Tune) -> Self:
         try:
             score = score_of(tune)

@@ -64,7 +64,7 @@ def read_theme(path: Path) -> Tune:
         InputError: the file is no score, or has too few or too many notes for a theme.
     """
     if (kind := SCORE_KINDS.get(path.suffix.lower())) is None:
-        raise InputError(f"The theme must be an ABC, MIDI or MusicXML file or a run's folder, and {path} is not.")
+        raise InputError(f"The theme must be an ABC, MIDI or MusicXML file or a run's folder, and {path.name} is not.")
     score = read_score(path, kind)
     melody = melody_of(score)
     notes = len(top_line(melody)) if melody else 0

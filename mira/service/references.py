@@ -52,7 +52,7 @@ class References:
         for suffix in (*AUDIO_SUFFIXES, *_SCORE_OPENINGS):
             if (path := self._folder / (name + suffix)).exists():
                 return path
-        raise InputError("No reference has that id. Upload the file with PUT /v1/references.")
+        raise InputError("No reference has that id. Upload the recording or score with PUT /v1/references.")
 
     def _drop_oldest(self) -> None:
         total = 0

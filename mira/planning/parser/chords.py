@@ -25,12 +25,22 @@ _NOT_CHORDS = r"\b(?:notes|pitches|keys?|tun(?:ed|ing)|strings|form|structure|me
 
 def progressions(shape: str) -> Iterator[Finding]:
     """One progression is a check. Several belong to sections that a check cannot name, so they stay wishes."""
-    found = [(match, text) for match in pattern(_PROGRESSION).finditer(shape) if (text := _progression(match))]
+    found = [(match, text) for match in _lists(shape) if (text := _progression(match))]
     for match, text in found:
         if len({each for _, each in found}) == 1:
             yield Finding(*match.span(), "chords", {"progression": text})
         else:
             yield Finding(*match.span())
+
+
+def _lists(shape: str) -> Iterator[re.Match[str]]:
+    """In "in C, C-G-Am-F" the comma parts a key from the list, and does not set the list's own separator."""
+    start = 0
+    while match := pattern(_PROGRESSION).search(shape, start):
+        opens_with_key = not match["label"] and match["gap"] and preceded(match, r"\b(?:in|key of) ")
+        start = match.end("gap") if opens_with_key else match.end()
+        if not opens_with_key:
+            yield match
 
 
 def _progression(match: re.Match[str]) -> str | None:

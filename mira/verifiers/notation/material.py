@@ -40,7 +40,7 @@ def judge_tune(score: Score, check: Tune) -> Verdict:
     for theme in themes:
         for voice in (voice for voice in score.voices if not voice.percussion):
             for line in _readings(voice, score.order, free):
-                start, kept = _longest_match(theme, line, exact_rhythm=check.whole)
+                start, kept = _longest_match(theme, line, whole=check.whole)
                 passed = kept >= (len(theme) if check.whole else _opening(theme))
                 where = f"bar {line[start].number}{f' of {voice.name}' if voice.name else ''}"
                 found = (passed, kept, _evidence(theme, kept, where, check))
@@ -65,8 +65,11 @@ def _opening(theme: Sequence[_Note]) -> int:
     return opening_notes([note.number for note in theme])
 
 
-def _longest_match(theme: Sequence[_Note], line: Sequence[_Note], *, exact_rhythm: bool) -> tuple[int, int]:
-    """Where in `line` the most notes of the theme follow each other from its first, and how many they are."""
+def _longest_match(theme: Sequence[_Note], line: Sequence[_Note], *, whole: bool) -> tuple[int, int]:
+    """Where in `line` the most notes of the theme follow each other from its first, and how many they are.
+
+    A tune that should be `whole` and is not is compared from the start, which shows where it departs.
+    """
     best = (0, 0)
     for start, first in enumerate(line):
         if len(line) - start <= best[1]:
@@ -76,10 +79,11 @@ def _longest_match(theme: Sequence[_Note], line: Sequence[_Note], *, exact_rhyth
             kept < len(theme)
             and start + kept < len(line)
             and _same_step(theme[0], theme[kept], first, line[start + kept])
-            and not (exact_rhythm and _displaced(theme[0], theme[kept], first, line[start + kept]))
+            and not (whole and _displaced(theme[0], theme[kept], first, line[start + kept]))
         ):
             kept += 1
-        if kept > best[1] and _rhythm_agrees(theme[:kept], line[start : start + kept]):
+        counts = not whole or start == 0 or kept == len(theme)
+        if counts and kept > best[1] and _rhythm_agrees(theme[:kept], line[start : start + kept]):
             best = (start, kept)
     return best
 
