@@ -9,8 +9,10 @@ from mira.core.context import Answer
 from mira.core.errors import InputError
 from mira.core.options import DeliveryOptions
 from mira.core.planner import Plan
+from mira.core.rubric import Item
 from mira.core.take import Take
 from mira.core.tree import Stage, Tree
+from mira.core.verdict import is_weak
 from mira.run.events import (
     Answered,
     Event,
@@ -194,8 +196,7 @@ class RunState:
         stage = Stage(len(tree.layers), left, event.start, noted, event.more > 0, spent_before=tree.spent)
         if noted and event.plan:
             stage = replace(stage, piece="restore" if event.restores else event.plan.piece, first_take=tree.next_number)
-            new = set(event.plan.rubric.items) - set(tree.plan.rubric.items)
-            stage = replace(stage, wished=frozenset(item.id for item in new))
+            stage = replace(stage, wished=frozenset(item.id for item in set(event.plan.rubric.items) - self._let_be()))
         elif (last := tree.stages[-1]).piece in ("keep", "replace") and not event.start:
             # More budget serves the last note.
             start = last.start if last.keeps else None
@@ -211,6 +212,12 @@ class RunState:
                 del self.versions[-1:]
         if event.plan:
             self._replace_plan(event.plan)
+
+    def _let_be(self) -> set[Item]:
+        """The items that the last delivery was weak on."""
+        best = self.delivered.best if self.delivered else None
+        verdicts = self.tree.takes[best].verdicts if best else {}
+        return {item for item in self.tree.plan.rubric.items if item.id in verdicts and is_weak(verdicts[item.id])}
 
     def _replace_plan(self, plan: Plan) -> None:
         kept = {item.id for item in set(plan.rubric.items) & set(self.tree.plan.rubric.items)}
