@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from mira.audio import paging
+
 BLOCK_FRAMES = 1 << 16
 CEILING = 10 ** (-1 / 20)
 """A decibel of headroom, for the peaks between samples and those that lossy codecs add."""
@@ -30,7 +32,7 @@ class Clip:
 
     @property
     def peak(self) -> float:
-        return float(max(self.frames.max(initial=0), -self.frames.min(initial=0)))
+        return max((float(max(block.max(), -block.min())) for block in blocks(self.frames)), default=0.0)
 
 
 def rms(clip: Clip) -> float:
@@ -39,4 +41,7 @@ def rms(clip: Clip) -> float:
 
 
 def blocks(frames: Samples, size: int = BLOCK_FRAMES) -> Iterator[Samples]:
-    return (frames[start : start + size] for start in range(0, len(frames), size))
+    """Each is let go of when the next is asked for, so that a long clip is never all in memory."""
+    for start in range(0, len(frames), size):
+        yield frames[start : start + size]
+        paging.release(frames)

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from mira.audio import paging
 from mira.audio.clip import BLOCK_FRAMES, CEILING, Clip, Samples, blocks
 
 _SILENCE_LUFS = -70
@@ -36,14 +37,20 @@ def normalise(clip: Clip, lufs: float | None) -> Clip:
     peak = clip.peak
     if not peak:
         return clip
-    level = Clip(clip.frames * np.float32(CEILING / peak), clip.rate)
+    level = Clip(paging.zeros(len(clip.frames), clip.channels), clip.rate)
+    _scale(clip, level, CEILING / peak)
     if lufs is None or (heard := loudness_lufs(level)) is None:
         return level
     if lufs <= heard:
-        level.frames[:] *= np.float32(10 ** ((lufs - heard) / 20))
+        _scale(level, level, 10 ** ((lufs - heard) / 20))
     else:
         _raise_loudness(clip, level, heard=heard, lufs=lufs)
     return level
+
+
+def _scale(source: Clip, out: Clip, gain: float) -> None:
+    for block, place in zip(blocks(source.frames), blocks(out.frames), strict=True):
+        np.multiply(block, np.float32(gain), out=place)
 
 
 def _weighted_power(clip: Clip) -> NDArray[np.float64]:
@@ -69,9 +76,9 @@ def _weighted_power(clip: Clip) -> NDArray[np.float64]:
 
 def _raise_loudness(source: Clip, out: Clip, *, heard: float, lufs: float) -> None:
     """Drive `source` into the limiter until `out`, which starts at the ceiling with loudness `heard`, is at `lufs`."""
-    hops = np.arange(0, len(source.frames), _LIMITER_HOP_FRAMES)
-    highs, lows = np.maximum.reduceat(source.frames, hops), np.minimum.reduceat(source.frames, hops)
-    peaks = np.maximum(highs, -lows).max(axis=1)
+    hop = _LIMITER_HOP_FRAMES
+    highs = [np.maximum.reduceat(abs(block), np.arange(0, len(block), hop)) for block in blocks(source.frames)]
+    peaks = np.concatenate(highs).max(axis=1)
     drive_db, slope = 0.0, 1.0
     for _ in range(_MAX_LIMITING_DB // _MAX_DRIVE_STEP_DB + 4):
         step_db = min((lufs - heard) / slope, _MAX_DRIVE_STEP_DB, _MAX_LIMITING_DB - drive_db)
@@ -94,7 +101,7 @@ def _limit(source: Clip, out: Clip, peaks: Samples, *, gain: float) -> None:
     # round, which keeps a loop's seam smooth.
     curve = uniform_filter1d(minimum_filter1d(allowed, 2 * reach + 3, mode="wrap"), 2 * reach + 1, mode="wrap")
     hops = np.arange(len(curve), dtype=np.float64)
-    for start in range(0, len(source.frames), BLOCK_FRAMES):
-        block = source.frames[start : start + BLOCK_FRAMES]
+    for number, (block, place) in enumerate(zip(blocks(source.frames), blocks(out.frames), strict=True)):
+        start = number * BLOCK_FRAMES
         gains = np.interp(np.arange(start, start + len(block)) / _LIMITER_HOP_FRAMES, hops, curve)
-        out.frames[start : start + len(block)] = block * gains[:, np.newaxis]
+        place[:] = block * gains[:, np.newaxis]

@@ -11,7 +11,7 @@ import av
 import numpy as np
 from av.container import InputContainer
 
-from mira.audio import wholeness
+from mira.audio import paging, wholeness
 from mira.audio.clip import BLOCK_FRAMES, Clip, blocks
 from mira.core.errors import InputError
 from mira.core.files import AUDIO_CONTAINERS, reading
@@ -191,23 +191,24 @@ def _joined(frames: Iterator[av.AudioFrame], path: Path) -> Clip:
     rate, channels = first.sample_rate, first.layout.nb_channels
     if rate < MIN_RATE:
         raise InputError(f"{path} has {rate} samples a second. Resample it to at least {MIN_RATE}.")
-    samples, count = bytearray(), 0
+    samples, count = paging.Spool(), 0
     queue, converter = av.AudioFifo(), av.AudioResampler(format="flt")
 
     def convert_queued() -> None:
         for block in converter.resample(queue.read()) if queue.samples else ():
-            samples.extend(memoryview(block.planes[0])[: 4 * channels * block.samples])
+            samples.write(memoryview(block.planes[0])[: 4 * channels * block.samples])
 
-    for frame in chain([first], frames):
-        frame.pts = None
-        try:
-            queue.write(frame)
-        except ValueError as error:
-            change = f"changes its rate or channels at {count / rate:.1f} s"
-            raise InputError(f"{path} {change}. Export it again as one recording.") from error
-        if (count := count + frame.samples) > 60 * MAX_MINUTES * rate:
-            raise InputError(f"{path} lasts over {MAX_MINUTES} minutes. Trim it to {MAX_MINUTES} minutes or less.")
-        if queue.samples >= BLOCK_FRAMES:
-            convert_queued()
-    convert_queued()
-    return Clip(np.frombuffer(samples, np.float32).reshape(-1, channels), rate)
+    with samples:
+        for frame in chain([first], frames):
+            frame.pts = None
+            try:
+                queue.write(frame)
+            except ValueError as error:
+                change = f"changes its rate or channels at {count / rate:.1f} s"
+                raise InputError(f"{path} {change}. Export it again as one recording.") from error
+            if (count := count + frame.samples) > 60 * MAX_MINUTES * rate:
+                raise InputError(f"{path} lasts over {MAX_MINUTES} minutes. Trim it to {MAX_MINUTES} minutes or less.")
+            if queue.samples >= BLOCK_FRAMES:
+                convert_queued()
+        convert_queued()
+        return Clip(samples.samples().reshape(-1, channels), rate)

@@ -29,15 +29,37 @@ def write(clip: Clip, path: Path, *, bits: int = 16, dither: bool = False) -> No
         raise InputError(f"{path} names no audio format. End it in one of: {', '.join(FORMATS)}.")
     form = FORMATS[name]
     clip = resample(_in_stereo(clip) if name == "mp3" else clip, nearest_rate(name, clip.rate))
-    # libsndfile hides why a write failed, so it only ever writes to memory.
-    encoded, subtype = io.BytesIO(), form.codec or f"PCM_{bits}"
+    subtype = form.codec or f"PCM_{bits}"
     try:
-        with soundfile.SoundFile(encoded, "w", clip.rate, clip.channels, subtype, format=form.container) as sound:
+        with (
+            _Encoded(path, "w+") as file,
+            soundfile.SoundFile(file, "w", clip.rate, clip.channels, subtype, format=form.container) as sound,
+        ):
             for block in _lossy(clip) if form.codec else _rounded(clip, bits, dither=dither and bits == 16):
                 sound.write(block)
     except soundfile.SoundFileError as error:
+        path.unlink()
         raise InputError(f"{name} cannot hold {clip.channels} channels at {clip.rate} Hz. Use wav.") from error
-    path.write_bytes(encoded.getbuffer())
+
+
+class _Encoded(io.FileIO):
+    """libsndfile hides why a write failed, so it is not told. The error is raised when the file is closed."""
+
+    _error: OSError | None = None
+
+    def write(self, data: Any) -> int:
+        left = memoryview(data)
+        try:
+            while left and not self._error:
+                left = left[super().write(left) :]
+        except OSError as error:
+            self._error = error
+        return len(data)
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+        if self._error:
+            raise self._error
 
 
 def _lossy(clip: Clip) -> Iterator[NDArray[Any]]:

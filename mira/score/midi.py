@@ -2,23 +2,22 @@
 
 import io
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from fractions import Fraction
-from itertools import accumulate
 
 import mido
 
 from mira.core.errors import InputError
 from mira.core.pitch import Tonality
+from mira.score import ritardando
 from mira.score.midi_events import PERCUSSION_CHANNEL, PITCHED_CHANNELS
-from mira.score.model import Bar, Metronome, Score, TimeSignature, Voice
-from mira.score.timeline import sounds
+from mira.score.model import Bar, Metronome, Score, TimeSignature
+from mira.score.performance import Player, bar_lines
 
-_VOLUME_CONTROL, _PAN_CONTROL = 7, 10
-_USUAL_TICKS, _MAX_TICKS = 480, 32_767
+_VOLUME_CONTROL, _PAN_CONTROL, _PEDAL_CONTROL, _REVERB_CONTROL = 7, 10, 64, 91
+_USUAL_TICKS, _FINE_TICKS, _MAX_TICKS = 480, 1920, 32_767
 _MAX_QUARTER_MICROSECONDS = 0xFFFFFF
 _DEFAULT_TEMPO = Metronome(120)
-_VELOCITIES = {"ppp": 32, "pp": 44, "p": 56, "mp": 68, "mf": 80, "f": 94, "ff": 106, "fff": 118}
 _MAJOR_KEYS = ("Cb", "Gb", "Db", "Ab", "Eb", "Bb", "F", "C", "G", "D", "A", "E", "B", "F#", "C#")
 _MINOR_KEYS = ("Abm", "Ebm", "Bbm", "Fm", "Cm", "Gm", "Dm", "Am", "Em", "Bm", "F#m", "C#m", "G#m", "D#m", "A#m")
 
@@ -26,15 +25,20 @@ Event = tuple[Fraction, mido.Message | mido.MetaMessage]
 """A message, and its time in quarter notes from the start."""
 
 
-def to_midi(score: Score) -> bytes:
-    """A conductor track, then a track for each voice. Notes last exactly as long as they are written.
+def to_midi(score: Score, *, as_heard: bool = False, voices: Collection[int] | None = None) -> bytes:
+    """A conductor track, then a track for each voice, or for those whose indices are in `voices`.
+
+    Notes start and end exactly where they are written, so that other programs can read them. `as_heard` gives them the
+    player's timing and touch instead.
 
     Raises:
         InputError: the score has a note, a tempo or more instruments than MIDI can hold.
     """
     tracks = [list(_conductor_track(score))]
-    tracks += [list(_note_track(voice, channel)) for voice, channel in zip(score.voices, _channels(score), strict=True)]
-    end = max(_bar_lines(voice)[-1] for voice in score.voices)
+    for place, (voice, channel) in enumerate(zip(score.voices, _channels(score), strict=True)):
+        if voices is None or place in voices:
+            tracks.append(list(_note_track(Player(score, voice), channel, as_heard=as_heard)))
+    end = max(bar_lines(voice)[-1] for voice in score.voices)
     exact = math.lcm(_USUAL_TICKS, end.denominator, *{time.denominator for track in tracks for time, _ in track})
     file = mido.MidiFile(ticks_per_beat=min(exact, _MAX_TICKS))
     file.tracks += [_track(events, end, file.ticks_per_beat) for events in tracks]
@@ -59,8 +63,8 @@ def _conductor_track(score: Score) -> Iterator[Event]:
     if score.title:
         yield Fraction(0), _name(score.title)
     in_force: dict[str, list[int]] = {}
-    tempo = _DEFAULT_TEMPO
-    for place, (bar, start) in enumerate(zip(score.melody.bars, _bar_lines(score.melody), strict=False)):
+    tempo, lines = _DEFAULT_TEMPO, bar_lines(score.melody)
+    for place, (bar, start) in enumerate(zip(score.melody.bars, lines, strict=False)):
         tempo = bar.tempo or tempo
         messages = [_tempo(tempo)]
         if bar.meter:
@@ -71,54 +75,49 @@ def _conductor_track(score: Score) -> Iterator[Event]:
             if message.bytes() != in_force.get(message.type):
                 in_force[message.type] = message.bytes()
                 yield start, message
+    for index, place, _, pace in ritardando.paces(score.melody.bars) if score.feel else ():
+        own = score.melody.bars[index].tempo or tempo
+        yield lines[index] + place, _tempo(Metronome(own.bpm * pace, own.beat))
 
 
-def _note_track(voice: Voice, channel: int) -> Iterator[Event]:
-    start = Fraction(0)
+def _note_track(player: Player, channel: int, *, as_heard: bool) -> Iterator[Event]:
+    start, voice = Fraction(0), player.voice
+
+    def control(number: int, value: int) -> mido.Message:
+        return mido.Message("control_change", channel=channel, control=number, value=value)
+
     if voice.name:
         yield start, _name(voice.name)
     yield start, mido.Message("program_change", channel=channel, program=voice.program or 0)
-    for control, value in ((_VOLUME_CONTROL, voice.volume), (_PAN_CONTROL, voice.pan)):
+    for number, value in ((_VOLUME_CONTROL, voice.volume), (_PAN_CONTROL, voice.pan), (_REVERB_CONTROL, player.room)):
         if value is not None:
-            yield start, mido.Message("control_change", channel=channel, control=control, value=value)
-    downbeats = _bar_lines(voice)
-    if voice.bars and (meter := voice.bars[0].meter):
-        downbeats[0] = min(start, downbeats[1] - meter.quarters)  # A pickup's downbeat lies before the start.
-    for sound in sounds(voice):
+            yield start, control(number, value)
+    for down, up in player.pedalling():
+        yield down, control(_PEDAL_CONTROL, 127)
+        yield up, control(_PEDAL_CONTROL, 0)
+    for sound, velocity, *heard in player.strokes():
         key = sound.pitch.midi
         if not 0 <= key <= 127:
             raise InputError(f"{sound.pitch} in bar {sound.bar} is outside MIDI's range, C-1 to G9.")
-        accent = _accent(sound.onset - downbeats[sound.bar - 1], voice.bars[sound.bar - 1].meter)
-        velocity = _VELOCITIES.get(sound.dynamic or "mf", _VELOCITIES["mf"]) + accent
-        if sound.quarters:
-            yield sound.onset, mido.Message("note_on", channel=channel, note=key, velocity=velocity)
-            yield sound.onset + sound.quarters, mido.Message("note_off", channel=channel, note=key)
+        onset, end = map(_on_a_tick, heard) if as_heard else (sound.onset, sound.onset + sound.quarters)
+        yield onset, mido.Message("note_on", channel=channel, note=key, velocity=velocity)
+        yield end, mido.Message("note_off", channel=channel, note=key)
 
 
-def _accent(offset: Fraction, meter: TimeSignature | None) -> int:
-    """The velocity that a player adds: most on the downbeat, some in the middle of the bar, less between beats."""
-    if meter is None:
-        return 0
-    if offset == 0:
-        return 8
-    if offset % meter.beat:
-        return -6
-    return 4 if 2 * offset == meter.quarters else 0
+def _on_a_tick(quarters: float) -> Fraction:
+    return Fraction(round(quarters * _FINE_TICKS), _FINE_TICKS)
 
 
 def _track(events: list[Event], end: Fraction, ticks_per_quarter: int) -> mido.MidiTrack:
     # The sort is stable, so a note is released before the same key is struck again.
     timed = sorted(((round(time * ticks_per_quarter), message) for time, message in events), key=lambda pair: pair[0])
-    timed.append((round(end * ticks_per_quarter), mido.MetaMessage("end_of_track")))
+    last = max(round(end * ticks_per_quarter), timed[-1][0] if timed else 0)
+    timed.append((last, mido.MetaMessage("end_of_track")))
     track, now = mido.MidiTrack(), 0
     for tick, message in timed:
         message.time, now = tick - now, tick
         track.append(message)
     return track
-
-
-def _bar_lines(voice: Voice) -> list[Fraction]:
-    return list(accumulate((bar.quarters for bar in voice.bars), initial=Fraction(0)))
 
 
 def _pickup_meter(bar: Bar, meter: TimeSignature) -> TimeSignature:

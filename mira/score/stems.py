@@ -1,32 +1,34 @@
 """A score's parts, each played alone."""
 
 import re
-from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 
 from mira.audio import Clip
+from mira.audio.mixing import joined
 from mira.core.controls import Controls
-from mira.score import synth
-from mira.score.midi import to_midi
 from mira.score.model import Score, Voice
-from mira.score.timeline import playing_seconds
+from mira.score.playback import Playback
+from mira.score.staves import players
 
 _BASS_BELOW = 52
 
 
 def play_stems(score: Score, controls: Controls, soundfont: Path | None, *, seconds: float) -> dict[str, Clip]:
-    """By name, in the order in which a game would bring them in. Each lasts `seconds`, and all have one gain."""
-    written_s = playing_seconds(score) or 0
+    """One for each player, by name, in the order in which a game would bring them in.
+
+    Each lasts as long as the take, which is `seconds` with any intro, and all have one gain.
+    """
+    playback = Playback(score, controls, soundfont)
     stems: dict[str, Clip] = {}
-    for voice in sorted(score.voices, key=lambda voice: _entry(voice, score)):
-        name = base = re.sub(r"[\W_]+", "-", voice.name.lower()).strip("-") or "part"
+    for staves in sorted(players(score), key=lambda staves: _entry(staves[0], score)):
+        name = base = re.sub(r"[\W_]+", "-", staves[0].name.lower()).strip("-") or "part"
+        number = 1
         while name in stems:
-            name = f"{base}-{len(stems) + 1}"
-        midi = to_midi(replace(score, voices=(voice,)))
-        stems[name] = synth.render(
-            midi, seconds=written_s, tail_s=seconds - written_s, loop=bool(controls.loop), soundfont=soundfont
-        )
+            name = f"{base}-{(number := number + 1)}"
+        own = [place for place, voice in enumerate(score.voices) if any(voice is staff for staff in staves)]
+        intro, clip = playback.sound(own, seconds=seconds)
+        stems[name] = joined(intro, clip) if intro else clip
     return stems
 
 

@@ -1,38 +1,117 @@
 """MIDI as sound, played on a SoundFont."""
 
 import io
-import math
+from collections import defaultdict, deque
+from collections.abc import Iterator, Sequence
 from importlib.util import find_spec
+from itertools import groupby
 from pathlib import Path
+from typing import NamedTuple
 
-import midirenderer
 import mido
 import numpy as np
 import soundfile
 
-from mira.audio import Clip, Samples
+from mira.audio import Clip, Samples, paging
 from mira.core.errors import ConfigError
+from mira.score import synthesiser
+from mira.score.midi_events import DEFAULT_MICROSECONDS, timed
 
-_LOOP_RELEASE_S = 3.0
+RATE = 48_000
+
+_RELEASE_S = 3.0
 _SHORTEST_FADE_S = 0.15
+_BATCH_S = 90
+"""The renderer holds all that it makes several times over, so the notes go to it in batches, whose sounds add up."""
+_RING_S = 10
+"""The time that a batch's last note gets to die away, be it a cymbal or held by the pedal."""
+_TICKS_PER_S = 8_000
+_EPSILON_S = 1e-3
 
 
-def render(midi: bytes, *, seconds: float, tail_s: float, loop: bool = False, soundfont: Path | None = None) -> Clip:
-    """Play a MIDI file whose written length is `seconds`. The same input always gives the same samples.
+class _Event(NamedTuple):
+    time_s: float
+    message: mido.Message
+    struck_s: float | None
+    """When the note that it starts or ends is struck. None for a setting, which holds for all later notes."""
+
+
+def render(
+    midi: bytes,
+    *,
+    seconds: float,
+    tail_s: float,
+    start_s: float = 0,
+    loop: bool = False,
+    lowpass_hz: float = 0,
+    soundfont: Path | None = None,
+) -> Clip:
+    """Play `seconds` of a MIDI file, from `start_s` on. The same input always gives the same samples.
 
     The clip lasts `seconds + tail_s` and ends in silence. A loop lasts `seconds`, and its last notes ring on over its
     start, as they would on a second time round. The level is low, so normalise it.
 
     Raises:
-        ConfigError: the SoundFont is missing or broken.
+        ConfigError: the synthesiser is missing, or the SoundFont is missing or broken.
     """
-    release_s = _LOOP_RELEASE_S if loop else tail_s
-    wav = _synthesise(_extended(midi, seconds + release_s), soundfont or _default_soundfont())
-    with soundfile.SoundFile(io.BytesIO(wav)) as sound:
-        rate = sound.samplerate
-        frames = sound.read(round((seconds + release_s) * rate), dtype="float32", always_2d=True, fill_value=0)
-    _fade_out(frames, round(max(release_s / 2, min(_SHORTEST_FADE_S, seconds / 4)) * rate))
-    return Clip(_wrapped(frames, round(seconds * rate)) if loop else frames, rate)
+    release_s = _RELEASE_S if loop else tail_s
+    frames = paging.zeros(round((seconds + release_s) * RATE), 2)
+    for offset_s, batch in _batches(_events(midi), start_s, start_s + seconds + release_s):
+        sound = _synthesise(batch, soundfont or _default_soundfont())
+        place = frames[round(offset_s * RATE) :][: len(sound)]
+        place += (_lowpassed(sound, lowpass_hz) if lowpass_hz else sound)[: len(place)]
+        paging.release(frames)
+    _fade_out(frames, round(max(release_s / 2, min(_SHORTEST_FADE_S, seconds / 4)) * RATE))
+    return Clip(_wrapped(frames, round(seconds * RATE)) if loop else frames, RATE)
+
+
+def _events(midi: bytes) -> list[_Event]:
+    """All that the channels are told, in order of time."""
+    file = mido.MidiFile(file=io.BytesIO(midi))
+    events = []
+    down: defaultdict[tuple[int, int], deque[float]] = defaultdict(deque)
+    tempo, tempo_tick, tempo_s = DEFAULT_MICROSECONDS, 0, 0.0
+    for tick, message in sorted((each for track in file.tracks for each in timed(track)), key=lambda each: each[0]):
+        time_s = tempo_s + mido.tick2second(tick - tempo_tick, file.ticks_per_beat, tempo)
+        if message.type == "set_tempo":
+            tempo, tempo_tick, tempo_s = message.tempo, tick, time_s
+        elif message.type == "note_on" and message.velocity:
+            down[message.channel, message.note].append(time_s)
+            events.append(_Event(time_s, message, time_s))
+        elif message.type in ("note_on", "note_off"):
+            if struck := down[message.channel, message.note]:
+                events.append(_Event(time_s, message, struck.popleft()))
+        elif not message.is_meta:
+            events.append(_Event(time_s, message, None))
+    return events
+
+
+def _batches(events: Sequence[_Event], start_s: float, end_s: float) -> Iterator[tuple[float, bytes]]:
+    """MIDI files that share out the notes struck between two times, each with its offset from the first."""
+    settings = [place for place, event in enumerate(events) if event.struck_s is None]
+    notes = sorted(
+        (int((event.struck_s - start_s + _EPSILON_S) // _BATCH_S), place)
+        for place, event in enumerate(events)
+        if event.struck_s is not None and start_s - _EPSILON_S <= event.struck_s < end_s
+    )
+    for number, group in groupby(notes, lambda note: note[0]):
+        own = [place for _, place in group]
+        from_s, until_s = start_s + number * _BATCH_S, min(events[own[-1]].time_s + _RING_S, end_s)
+        heard = (events[place] for place in sorted([*settings, *own]) if events[place].time_s <= until_s)
+        yield from_s - start_s, _file(list(heard), from_s, until_s)
+
+
+def _file(events: Sequence[_Event], from_s: float, until_s: float) -> bytes:
+    """It is made to last until `until_s`, since the renderer stops dead at the last event."""
+    file, now = mido.MidiFile(ticks_per_beat=_TICKS_PER_S * DEFAULT_MICROSECONDS // 1_000_000), 0
+    track = file.add_track()
+    for time_s, message, _ in (*events, _Event(until_s, mido.MetaMessage("end_of_track"), None)):
+        tick = max(0, round((time_s - from_s) * _TICKS_PER_S))
+        message.time, now = tick - now, tick
+        track.append(message)
+    buffer = io.BytesIO()
+    file.save(file=buffer)
+    return buffer.getvalue()
 
 
 def _default_soundfont() -> Path:
@@ -43,30 +122,28 @@ def _default_soundfont() -> Path:
     return Path(package.origin).with_name("TimGM6mb.sf2")
 
 
-def _synthesise(midi: bytes, soundfont: Path) -> bytes:
+def _synthesise(midi: bytes, soundfont: Path) -> Samples:
+    if not synthesiser.IS_INSTALLED:
+        raise ConfigError(synthesiser.MISSING)
+    import midirenderer
+
     try:
-        return midirenderer.render_wave_from(soundfont.read_bytes(), midi)
+        wav = midirenderer.render_wave_from(soundfont.read_bytes(), midi)
     except OSError as error:
         raise ConfigError(f"The SoundFont {soundfont} cannot be read: {error.strerror}.") from error
     except RuntimeError as error:
         raise ConfigError(f"{soundfont} cannot be played ({error}). Name a whole .sf2 file.") from error
+    frames: Samples = soundfile.read(io.BytesIO(wav), dtype="float32", always_2d=True)[0]
+    return frames
 
 
-def _extended(midi: bytes, seconds: float) -> bytes:
-    """Make the file last at least `seconds`, since the renderer stops dead at its last event."""
-    file = mido.MidiFile(file=io.BytesIO(midi))
-    end = max(sum(message.time for message in track) for track in file.tracks)
-    missing_s = max(0, seconds - file.length)
-    file.type = 1
-    file.add_track().extend(
-        [
-            mido.MetaMessage("set_tempo", tempo=mido.bpm2tempo(60), time=end),
-            mido.MetaMessage("end_of_track", time=math.ceil(missing_s * file.ticks_per_beat)),
-        ]
-    )
-    buffer = io.BytesIO()
-    file.save(file=buffer)
-    return buffer.getvalue()
+def _lowpassed(frames: Samples, hertz: float) -> Samples:
+    from scipy.signal import butter, sosfilt
+
+    # The offset, far below hearing, keeps the filter out of slow subnormal numbers in digital silence.
+    sections = butter(2, hertz, fs=RATE, output="sos").astype(np.float32)
+    filtered: Samples = sosfilt(sections, frames + np.float32(1e-20), axis=0)
+    return filtered
 
 
 def _fade_out(frames: Samples, length: int) -> None:

@@ -8,6 +8,7 @@ from itertools import pairwise
 from math import lcm
 
 from mira.core.pitch import Pitch
+from mira.score import ritardando
 from mira.score.model import Bar, Score, Voice
 
 # Adding and making fractions is most of the cost of a timeline, so time runs in integers and onsets are shared.
@@ -70,7 +71,7 @@ def played(bars: Sequence[Bar]) -> Iterator[int]:
 
 
 def playing_seconds(score: Score) -> float | None:
-    """How long the score lasts with its repeats and parts played out.
+    """How long the score lasts with its repeats and parts played out, and its feel's ritardando.
 
     None if a bar has no tempo, or if a da capo or dal segno leaves the route to the player.
     """
@@ -78,7 +79,8 @@ def playing_seconds(score: Score) -> float | None:
     is_open = score.jumps and (not score.order or any(bar.repeats for bar in score.melody.bars))
     if is_open or any(bar.tempo is None for voice in score.voices for bar in voice.bars):
         return None
-    return max((_voice_seconds(voice, score.order) for voice in score.voices), default=0.0)
+    seconds = max((_voice_seconds(voice, score.order) for voice in score.voices), default=0.0)
+    return seconds + (ritardando.delay_s(list(played_bars(score.melody, score.order))) if score.feel else 0)
 
 
 def played_bars(voice: Voice, order: str) -> Iterator[Bar]:

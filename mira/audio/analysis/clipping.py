@@ -37,7 +37,8 @@ def clipped_share(clip: Clip) -> float:
 
 
 def _clipped_samples(channel: Samples) -> int:
-    if not len(channel) or (high := float(channel.max())) - (low := float(channel.min())) < 1e-6:
+    extremes = [float(value) for block in blocks(channel) for value in (block.min(), block.max())]
+    if not extremes or (high := max(extremes)) - (low := min(extremes)) < 1e-6:
         return 0
     bin_size = (high - low) / _BINS
     counts = np.zeros(_BINS + 1, dtype=np.intp)

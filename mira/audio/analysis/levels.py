@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mira.audio import Clip
+from mira.audio.clip import blocks
 
 Series = NDArray[np.float64]
 
@@ -113,8 +114,8 @@ class Levels:
         hop = hop_frames(clip)
         whole = clip.frames[: len(clip.frames) // hop * hop]
         powers = [np.empty(0)]
-        for start in range(0, len(whole), hop * _HOPS_PER_BLOCK):
-            block = whole[start : start + hop * _HOPS_PER_BLOCK].T.astype(np.float64, order="C")
+        for frames in blocks(whole, hop * _HOPS_PER_BLOCK):
+            block = frames.T.astype(np.float64, order="C")
             powers.append(block.reshape(clip.channels, -1, hop).var(axis=2).mean(axis=0))
         return cls(np.concatenate(powers), hop / clip.rate, clip.seconds)
 

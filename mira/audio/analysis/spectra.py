@@ -6,11 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from mira.audio import Clip, Samples
+from mira.audio import Clip, Samples, paging
 from mira.audio.analysis.levels import Series, hop_frames
+from mira.audio.clip import blocks
 
 _BLOCK_SAMPLES = 1 << 18
 _AMPLE_RATE = 22_050
+_POLARITY_ROWS = 256
 _POLARITY_FRAMES = 50_000
 _BAND_WINDOW_S = 0.046
 _BAND_EDGES_HZ = 700 * (np.geomspace(1 + 40 / 700, 1 + 8000 / 700, 49) - 1)
@@ -45,6 +47,7 @@ def magnitudes(clip: Clip, window: Window, *, hop: int, top_hz: float) -> Iterat
         block = clip.frames[start : start + step - hop + window.frames]
         mix = sum(channel * weight for channel, weight in zip(block.T, weights, strict=True))
         yield np.abs(rfft(sliding_window_view(mix, window.frames)[::hop] * taper)[:, :bins])
+        paging.release(block)
 
 
 def thinned(clip: Clip) -> Clip:
@@ -77,9 +80,10 @@ def band_powers(clip: Clip) -> Iterator[Samples]:
 
 def _mix_weights(clip: Clip) -> Samples:
     """A channel that is out of phase with the loudest one is turned over, so that the two do not cancel."""
-    sample = clip.frames[:: 1 + len(clip.frames) // _POLARITY_FRAMES]
-    if len(sample) < 2:
+    if len(clip.frames) < 2:
         return np.ones(clip.channels, dtype=np.float32)
+    stride = 1 + len(clip.frames) // _POLARITY_FRAMES
+    sample = np.concatenate([block[::stride].copy() for block in blocks(clip.frames, stride * _POLARITY_ROWS)])
     covariance = np.atleast_2d(np.cov(sample, rowvar=False))
     signs = np.where(covariance[covariance.diagonal().argmax()] < 0, -1, 1)
     return (signs / clip.channels).astype(np.float32)

@@ -19,7 +19,7 @@ from mira.core.controls import Controls
 from mira.core.errors import ConfigError, GenerationFailed, InputError
 from mira.core.files import read_text
 from mira.core.settings import Settings
-from mira.score import abc
+from mira.score import abc, synthesiser
 from mira.score.abc.extract import extract
 from mira.score.abc.reader import MAX_FILE_BYTES
 from mira.score.model import Score
@@ -37,14 +37,16 @@ class AbcLlm:
             name="abc-llm",
             summary="A chat model writes the score, on a server or in this process, with a grammar and a repair.",
             licence="the model's own, with a GPL-2 SoundFont",
-            outputs=frozenset({"audio", "abc", "midi"}),
+            outputs=synthesiser.OUTPUTS,
             controls=frozenset(Controls.model_fields.keys() - {"instruments", "timeline", "underlay"} | {"instrument"}),
             controls_in_prompt=True,
             width=1 if self._in_process else settings.abc_llm_width,
             max_seconds=MAX_SECONDS,
             plays_score=True,
             repairable=settings.abc_llm_repair,
-            caveat="The model writes a score, which is played on General MIDI instruments. It cannot sing.",
+            caveat=synthesiser.caveat(
+                "The model writes a score, which is played on General MIDI instruments. It cannot sing."
+            ),
         )
 
     @cached_property

@@ -21,7 +21,7 @@ from mira.research.serial.proposer import ModelProposer, name
 from mira.research.serial.rubric import items_for
 from mira.research.serial.trace import Trace, trace_of
 from mira.research.serial.verifier import SerialVerifier
-from mira.score import abc
+from mira.score import abc, synthesiser
 
 _RING_OUT_S = 1.5
 
@@ -33,7 +33,8 @@ class Serial:
         name="serial",
         summary="Writes twelve-tone counterpoint by backtracking, for `mira serial`. Needs no key, GPU or download.",
         licence="MIT, with a GPL-2 SoundFont",
-        outputs=frozenset({"audio", "abc", "midi", "trace", "matrix"}),
+        outputs=synthesiser.OUTPUTS | {"trace", "matrix"},
+        caveat=synthesiser.caveat(""),
         max_seconds=MAX_SECONDS,
     )
 
@@ -48,7 +49,7 @@ class Serial:
         files["matrix"].write_bytes(rows.matrix(blueprint.row).encode())
         _gate(blueprint, files)
         _warn_out_of_range(job, blueprint, trace)
-        return {"audio": self._record(blueprint, files["midi"]), **files}
+        return {"audio": self._record(blueprint, files["midi"]), **files} if synthesiser.IS_INSTALLED else files
 
     def write_notes(self, job: Job) -> tuple[Blueprint, dict[str, Path]]:
         """Compose, and write the MIDI file and the trace."""

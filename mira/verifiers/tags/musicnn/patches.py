@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from mira.audio import Clip, Samples
+from mira.audio import Clip, Samples, paging
 from mira.verifiers.tags.musicnn.checkpoint import Floats
 from mira.verifiers.tags.musicnn.network import BANDS, FRAMES
 
@@ -62,6 +62,7 @@ def mel_spectrum(samples: Samples) -> Floats:
 def _mono(frames: Samples) -> Samples:
     """The mean of the channels, less any offset. A channel that is out of phase is turned over, lest it cancel."""
     channels = np.array(frames.T, order="C")
+    paging.release(frames)
     channels -= channels.mean(axis=1, keepdims=True)
     sizes = np.sqrt(np.einsum("ct,ct->c", channels, channels))
     opposed = channels @ channels[sizes.argmax()] < _OPPOSED * sizes * sizes.max()
