@@ -174,7 +174,7 @@ class Agent:
             form: Another `format`, `bits`, `rate`, `loudness`, `stems` or `cuts`, which costs nothing.
         """
         _refuse_unknown(form, DeliveryOptions.model_fields)
-        folder = Path(run).expanduser()
+        folder, form = Path(run).expanduser(), {name: value for name, value in form.items() if value is not None}
         return _usable(
             operations.resume_now(folder, self._loop, on_event, more=more, note=note, start=from_take, form=form)
         )

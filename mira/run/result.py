@@ -43,6 +43,8 @@ class Result(Record):
     """How the stated items fare in what is delivered."""
     deliveries: tuple[NamedDelivery, ...] = ()
     """All that is handed over. `files` and `delivery` describe the first."""
+    interrupted: bool = False
+    """The run is unfinished and no process is working on it, so it waits for a resume."""
 
     @classmethod
     def of(cls, state: RunState, best: str | None) -> Self:

@@ -16,12 +16,12 @@ _FOR_PAPER = {"pdf", *PLAYING_KINDS} - {"solo"}
 
 
 def reformatting(chosen: Form, wanted: Form) -> Reformatted | None:
-    """The event for the `wanted` fields, of which None leaves one as it is. None if nothing changes.
+    """The event for the `wanted` fields, of which None takes an earlier choice back. None if nothing changes.
 
     Raises:
         InputError: a value cannot be used, or does not go with the format.
     """
-    given = {name: value for name, value in wanted.items() if value is not None}
+    given = {name: value for name, value in wanted.items() if value is not None or name in chosen}
     checked = DeliveryOptions.checked(**{"format": chosen.get("format", "wav")} | given)
     options = checked.model_dump(mode="json", include=set(given))
     return None if options.items() <= chosen.items() else Reformatted(options=options)
