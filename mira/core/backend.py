@@ -39,7 +39,7 @@ class BackendInfo(Record):
     """It sings only words that it is given."""
     max_lyrics_characters: int | None = None
     operations: frozenset[str] = frozenset()
-    """The edits that it can make of a take, each at the cost of one take: "repaint", "extend", "add"."""
+    """The edits that it can make of a take, each at the cost of one take. `Job.operation` describes them."""
     max_batch: int = Field(default=1, ge=1)
     """How many takes it can start in one request. Above 1, it must be a `BatchBackend`."""
     gives_stems: bool = False
@@ -87,7 +87,11 @@ class Job:
     An edit's `settings` hold `start_s` and `end_s`, and for "add" the `track`, such as "drums". Return the whole piece
     with that span made anew, which for "extend" ends past the source's end. For "add", return the new track alone.
     mira uses only the span, and sees to its level and its joins.
+
+    Two kinds make stems, and have no span: "extract" returns one `track` as "audio", and "separate" returns them all.
     """
+    stems: bool = False
+    """Stems are wanted, so a backend that `gives_stems` should return them with the take."""
 
 
 class Backend(Protocol):

@@ -17,6 +17,7 @@ from mira.run.state import RunState
 
 OnEvent = Callable[[Event], object]
 
+SCRATCH = ".scratch"
 CANCEL = ".cancel"
 """A file by which any process asks the one that holds the run to stop."""
 

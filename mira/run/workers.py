@@ -19,10 +19,10 @@ from mira.core.roles import file_names
 from mira.core.rubric import Rubric
 from mira.core.take import Take
 from mira.run.events import Failed, Generated, Judged, Proposed, Submitted
-from mira.run.open_run import Run
+from mira.run.open_run import SCRATCH, Run
+from mira.run.stems import wants_stems
 from mira.verifiers.panel import Panel
 
-SCRATCH = ".scratch"
 CANCEL_POLL_S = 0.25
 
 
@@ -39,6 +39,7 @@ class Workers:
         self._editors = {editor.name: editor for editor in editors}
         self._panel = panel
         self._folder = run.state.folder
+        self._wants_stems = wants_stems(run.state)
         self._generators = ThreadPoolExecutor(backend.info.width, "mira-generate")
         self._judge = ThreadPoolExecutor(1, "mira-judge")
         self._halted = threading.Event()
@@ -134,6 +135,7 @@ class Workers:
             stopping=self._halted,
             abandoned=self._abandoned,
             operation=take.operation,
+            stems=self._wants_stems,
         )
 
     def _attempt(self, take: Take, submitted: Future[None] | None) -> Generated | Failed:

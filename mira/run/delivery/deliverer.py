@@ -23,8 +23,7 @@ from mira.run.delivery.form import form_for, is_loop, other_forms
 from mira.run.delivery.pages import engrave, print_pages
 from mira.run.delivery.placing import NAME, Shelf
 from mira.run.events import Delivery, Finished, NamedDelivery
-from mira.run.open_run import Run
-from mira.run.workers import SCRATCH
+from mira.run.open_run import SCRATCH, Run
 from mira.score.abc import read_file
 from mira.verifiers.panel import Panel
 
