@@ -27,10 +27,11 @@ from mira.cli import (
     verify,
     view,
 )
+from mira.cli.help import PlainHelp
 from mira.cli.terminal import complain
 from mira.core.errors import InputError, MiraError
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app = typer.Typer(cls=PlainHelp, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for command in (
     run.run,
     edit.edit,
