@@ -1,5 +1,7 @@
 """The `mira` command. Each command has a file, and imports what it needs only when it runs."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -30,6 +32,8 @@ from mira.cli import (
 from mira.cli.help import PlainHelp
 from mira.cli.terminal import complain
 from mira.core.errors import InputError, MiraError
+
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 app = typer.Typer(cls=PlainHelp, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for command in (
@@ -71,6 +75,9 @@ def main() -> None:
     """Exit status: 0 a result, 1 nothing usable, 2 bad usage or input, 3 a check was not met, 130 Ctrl-C."""
     if isinstance(sys.stdout, io.TextIOWrapper):  # Redirected output on Windows holds few of the world's letters.
         sys.stdout.reconfigure(errors="backslashreplace")
+    # Most objects are imported modules' own and never die, so searching them for garbage, now or at exit, is wasted.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     try:
         app()
     except MemoryError:
