@@ -11,6 +11,8 @@ from mira.composer.given import arrange_with_words, with_what_follows
 from mira.composer.measures import lay_out
 from mira.composer.melody import write_phrases
 from mira.composer.outlining import choose_outline
+from mira.composer.playing.needs import Needs
+from mira.composer.playing.pickup import with_pickup
 from mira.composer.playing.piece import write_for_players
 from mira.composer.preferences import Preferences
 from mira.composer.progressions import over_chords
@@ -18,6 +20,7 @@ from mira.composer.timeline.cast import cast
 from mira.composer.timeline.changes import keeps_its_keys
 from mira.composer.timeline.passes import follow, stretches
 from mira.composer.variation import vary
+from mira.core.checks.playing import Pickup
 from mira.core.controls import Controls
 from mira.core.errors import GenerationFailed
 from mira.core.pitch import Tonality
@@ -72,6 +75,8 @@ def _attempt(preferences: Preferences, controls: Controls, band: Band, rng: Rand
     voices = arrange_with_words(outline, lay_out(outline, sections, written), band, rng, controls)
     title = preferences.name.capitalize() + (f" in {_in_words(outline.key)}" if band.players else " for percussion")
     score = follow(Score(voices, title), controls)
+    if outline.pickup and score.melody.bars[0].notes[0].pitches:
+        score = with_pickup(score, Pickup(quarters=float(outline.upbeat)), Needs.of(controls), rng)
     return score if controls.chords or keeps_its_keys(score, controls) else None
 
 
