@@ -11,6 +11,7 @@ from itertools import accumulate, groupby, pairwise
 from statistics import fmean
 from typing import NamedTuple
 
+from mira.score import ritardando
 from mira.score.clock import quarter_s
 from mira.score.directions import PEDAL
 from mira.score.model import Feel, Note, Score, TimeSignature, Voice
@@ -19,7 +20,7 @@ from mira.score.timeline import Sound, sounds
 _VELOCITIES = {"ppp": 32, "pp": 44, "p": 56, "mp": 68, "mf": 80, "f": 94, "ff": 106, "fff": 118}
 _STRESSES = {"accent": 14, "tenuto": 4}
 _PHRASE_BARS = 4
-_CLIMAX = 0.6
+_CLIMAX = 0.55
 """How far into a phrase it is loudest."""
 _STACCATO = 0.5
 _TONGUED_S = 0.045
@@ -85,6 +86,11 @@ class Player:
         return self.score.feel or Feel()
 
     @cached_property
+    def _slows_down(self) -> bool:
+        """A piece that slows down also ends softly."""
+        return any(ritardando.paces(self.score.melody.bars))
+
+    @cached_property
     def _sounds(self) -> list[Sound]:
         return [sound for sound in sounds(self.voice) if sound.quarters]
 
@@ -141,6 +147,8 @@ class Player:
         start, end = float(self._lines[phrase.start]), float(self._lines[phrase.stop])
         along = (float(sound.onset) - start) / (end - start)
         swell = math.sin(math.pi * along ** math.log(0.5, _CLIMAX)) - 2 / math.pi
+        if sound.bar == len(self.voice.bars) and self._slows_down:
+            swell = -1
         uneven = self._chance(sound.onset, sound.pitch.midi)
         if self.voice.percussion:
             return swell / 2 + uneven

@@ -1,5 +1,6 @@
 """Playing a score on General MIDI instruments: as a take, or a player at a time."""
 
+import math
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -18,22 +19,19 @@ from mira.core.errors import BackendUnavailable, ConfigError, GenerationFailed, 
 from mira.core.roles import INTRO
 from mira.score import ritardando, synth, synthesiser
 from mira.score.clock import Clock, quarter_s
-from mira.score.lengths import RING_S, is_exact
+from mira.score.lengths import RELEASE_S, RING_S, is_exact
 from mira.score.midi import to_midi
 from mira.score.model import Score, Voice
 from mira.score.timeline import played_bars
 
-RELEASE_S = 0.4
 _CUT_TAIL_S = 0.8
 _JOIN_S = 0.05
 _INAUDIBLE = 10 ** (-50 / 20)
 _KEPT_SILENCE_S = 0.3
 _LONGEST_SILENCE_S = 30
-_LONGEST_S = 1.1 * MAX_SECONDS
-"""A tenth over the longest stated duration leaves room for its slack."""
 
 
-def record(score: Score, job: Job, soundfont: Path | None, **_: object) -> dict[str, Path]:
+def record(score: Score, job: Job, soundfont: Path | None) -> dict[str, Path]:
     """Write the MIDI file and, where there is a synthesiser, the audio. A loop's intro is a file of its own."""
     playback, controls = Playback(score, job.controls, soundfont), job.controls
     files = {"midi": job.folder / "take.mid"}
@@ -71,15 +69,15 @@ class Playback:
 
         With `voices`, only those with these indices are heard. `seconds` is how long a piece is to last in all.
         """
-        if self._seconds > _LONGEST_S:
+        heard_s, tail_s = self._times_s()
+        if round(heard_s, 3) > MAX_SECONDS:
             raise GenerationFailed(
-                f"The piece would last {self._seconds / 60:.0f} minutes, and mira records up to {MAX_SECONDS // 60}. "
+                f"The piece would last {math.ceil(heard_s / 60)} minutes, and mira records up to {MAX_SECONDS // 60}. "
                 "Ask for fewer bars or a faster tempo."
             )
         midi = _midi(self._score, as_heard=True, voices=voices)
         if not self.controls.loop:
-            heard_s, tail_s = self._times_s()
-            total_s = seconds or heard_s + tail_s
+            total_s = seconds or min(heard_s + tail_s, MAX_SECONDS)
             return None, self._render(midi, 0, min(heard_s, total_s), tail_s=max(0, total_s - heard_s))
         start_s = self._clock.lines_s[self._loop_start]
         loop = self._render(midi, start_s, self._seconds - start_s, loop=True)
@@ -111,7 +109,7 @@ class Playback:
 
     def _times_s(self) -> tuple[float, float]:
         """For how long the score is heard, and how long it then takes to die away: until any stated time is up."""
-        if not (duration := self.controls.duration):
+        if self.controls.loop or not (duration := self.controls.duration):
             return self._seconds, RING_S
         # Rests in the last bar give way to the stated time.
         heard_s = max(self._seconds - self._closing_rest_s(), min(self._seconds, duration.seconds - RELEASE_S))

@@ -27,6 +27,7 @@ _RING_S = 10
 """The time that a batch's last note gets to die away, be it a cymbal or held by the pedal."""
 _TICKS_PER_S = 8_000
 _EPSILON_S = 1e-3
+_LOWEST_CUTOFF_HZ = 200
 
 
 class _Event(NamedTuple):
@@ -138,12 +139,11 @@ def _synthesise(midi: bytes, soundfont: Path) -> Samples:
 
 
 def _lowpassed(frames: Samples, hertz: float) -> Samples:
-    from scipy.signal import butter, sosfilt
-
-    # The offset, far below hearing, keeps the filter out of slow subnormal numbers in digital silence.
-    sections = butter(2, hertz, fs=RATE, output="sos").astype(np.float32)
-    filtered: Samples = sosfilt(sections, frames + np.float32(1e-20), axis=0)
-    return filtered
+    """Through a second-order Butterworth filter. Its short impulse response costs less than importing scipy.signal."""
+    step = np.sqrt(2) * np.pi * max(hertz, _LOWEST_CUTOFF_HZ) / RATE
+    phases = np.arange(0, 3 * np.pi, step, dtype=np.float32)
+    response = np.exp(-phases) * np.sin(phases)
+    return np.column_stack([np.convolve(channel, response / response.sum()) for channel in frames.T])
 
 
 def _fade_out(frames: Samples, length: int) -> None:
