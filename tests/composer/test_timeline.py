@@ -72,6 +72,7 @@ def test_a_hit_is_on_time_at_any_stated_tempo(bpm, at_s):
     midi = midi_for(f"rock, exactly {bpm} BPM, 12 seconds, a hit at {at_s} seconds")
     loudest = max((note for part in midi.instruments for note in part.notes), key=lambda note: note.velocity)
     assert loudest.start == pytest.approx(at_s, abs=0.02)
+    assert any(note.start < at_s - 0.1 < note.end + 0.3 for part in midi.instruments for note in part.notes)
     assert midi.get_tempo_changes()[1] == pytest.approx([bpm], abs=0.01)
 
 

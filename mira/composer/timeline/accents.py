@@ -34,7 +34,7 @@ RELEASE_S = 0.4
 _KICK, _CRASH = 36, 49
 _PRECISION_S = 0.015
 _BREATH_S = 0.35
-"""The band is silent for at least this long before a hit."""
+"""The band rests for at least this long before a hit."""
 _SHORTEST_HIT_S = 0.5
 _AROUND_A_HIT_S = 2
 _HIT_STEPS = 2
@@ -73,6 +73,10 @@ def with_hit(score: Score, controls: Controls) -> Score:
     parts = [[_no_louder(bar, "f") for bar in opened(voice)] for voice in score.voices]
     marks = {note.dynamic or "mf" for bars in parts for bar in bars for note in bar.notes if note.pitches}
     dynamic = stepped(max(marks, key=DYNAMICS.index), _HIT_STEPS)
+    # The bass plays through the breath, which would otherwise pass for a fault in the recording.
+    bass = next(
+        (voice for voice in score.voices[:0:-1] if not (voice.percussion or is_silent(voice.bars[index]))), None
+    )
     voices = []
     for voice, bars in zip(score.voices, parts, strict=True):
         if voice is score.melody and not may_rewrite_tune(controls):
@@ -80,7 +84,15 @@ def with_hit(score: Score, controls: Controls) -> Score:
             continue
         pitches = _drums(voice, controls, drums) if voice.percussion else _pitches_near(bars[index], place)
         if pitches:
-            _strike(bars, clock, index, place, Note(pitches, place, dynamic=dynamic), drum=voice.percussion)
+            _strike(
+                bars,
+                clock,
+                index,
+                place,
+                Note(pitches, place, dynamic=dynamic),
+                drum=voice.percussion,
+                breath_s=0 if voice is bass else _BREATH_S,
+            )
         voices.append(closed(voice, bars))
     return replace(score, voices=tuple(voices))
 
@@ -152,15 +164,18 @@ def _drums(voice: Voice, controls: Controls, asked: Sequence[int]) -> tuple[Pitc
     return tuple(Tonality().spell(key) for key in sorted({*asked, *usual}))
 
 
-def _strike(bars: list[Bar], clock: Clock, index: int, place: Fraction, chord: Note, *, drum: bool) -> None:
+def _strike(
+    bars: list[Bar], clock: Clock, index: int, place: Fraction, chord: Note, *, drum: bool, breath_s: float
+) -> None:
     """Put a breath before a place, and hold `chord` from there to a beat, on which the music goes on."""
     at_s = clock.time_s(index, place)
-    first, breath = clock.place(max(0, at_s - _BREATH_S))
+    first, breath = clock.place(max(0, at_s - breath_s))
+    rests_from = Fraction(math.floor(breath)) if breath_s else place
     last, release = clock.place(min(at_s + _SHORTEST_HIT_S, clock.seconds))
     note = replace(chord, articulations=("accent",))
     for at in range(first, last + 1):
         bar = bars[at]
-        start = Fraction(math.floor(breath)) if at == first else Fraction(0)
+        start = rests_from if at == first else Fraction(0)
         end = min(Fraction(max(1, math.ceil(release))), bar.quarters) if at == last else bar.quarters
         bars[at] = bar = silenced(bar, start, end, drum=drum)
         if at >= index:
