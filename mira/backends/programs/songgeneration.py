@@ -16,11 +16,13 @@ from mira.backends.programs.results import accept
 from mira.backends.programs.runner import check_platform, run
 from mira.core.backend import BackendInfo, Job
 from mira.core.errors import BackendUnavailable, ConfigError
+from mira.core.roles import STEM
 from mira.core.settings import Settings
 
 _MODEL_NAME = "songgeneration_v2_large"
 _UNSUNG_LYRICS = "[intro-short] ; [inst-medium] ; [outro-short]"
 """An instrumental discards its lyrics, but the field must be there."""
+_STEMS = {f"{STEM}vocals": "take_vocal.flac", f"{STEM}accompaniment": "take_bgm.flac"}
 _SAFE_PATH = re.compile(r"[\w/.-]+")
 
 
@@ -37,6 +39,7 @@ class SongGeneration:
         max_seconds=270,
         sings=True,
         needs_lyrics=True,
+        gives_stems=True,
         caveat="SongGeneration is not for commercial use, and has no control of tempo, key or length.",
     )
 
@@ -64,6 +67,10 @@ class SongGeneration:
         request = {"idx": "take", "gt_lyric": lyrics or _UNSUNG_LYRICS, "descriptions": _tags(job.prompt)}
         (job.folder / "request.jsonl").write_text(json.dumps(request) + "\n", encoding="ascii")
         flags = [] if lyrics else ["--bgm"]
+        if job.stems and lyrics:
+            flags.append("--separate")
+        elif job.stems:
+            job.warn("SongGeneration separates only the singing from the band, so an instrumental has no stems.")
         if not self._settings.songgeneration_flash_attention:
             flags.append("--not_use_flash_attn")
         model = _model_name(self._model)
@@ -80,7 +87,8 @@ class SongGeneration:
         path = job.folder / "out/audios/take.flac"
         if not path.exists():
             raise BackendUnavailable(outcome.explain("ended without audio, as it does when it finds no CUDA GPU"))
-        return {"audio": accept(path, "audio", outcome)}
+        stems = {role: path.with_name(name) for role, name in _STEMS.items() if path.with_name(name).exists()}
+        return {role: accept(file, "audio", outcome) for role, file in {"audio": path, **stems}.items()}
 
     @property
     def _checkout(self) -> Path:

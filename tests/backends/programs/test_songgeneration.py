@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from mira import Agent
 from mira.backends.programs.levo_lyrics import convert
 from mira.backends.programs.songgeneration import SongGeneration
 from mira.core.backend import Job
@@ -13,14 +14,15 @@ from mira.testing import BackendContract
 
 GENERATE = """
 model, requests, out, *flags = sys.argv[1:]
-assert set(flags) <= {"--bgm", "--not_use_flash_attn"} and Path(model).is_dir() and Path("ckpt").is_dir()
+assert set(flags) <= {"--bgm", "--separate", "--not_use_flash_attn"} and Path(model).is_dir() and Path("ckpt").is_dir()
 if fault == "no cuda":
     print("CUDA is not available")
     sys.exit()
 [request] = map(json.loads, Path(requests).read_text().splitlines())
 assert request["gt_lyric"] and request["descriptions"]
 report(model=model.split("/")[-1], flags=flags, **request)
-noise(f"{out}/audios/{request['idx']}.flac")
+for ending in ("", "_vocal", "_bgm") if "--separate" in flags else ("",):
+    noise(f"{out}/audios/{request['idx']}{ending}.flac")
 """
 
 
@@ -41,6 +43,19 @@ def backend(checkout):
 
 class TestContract(BackendContract):
     pass
+
+
+def test_stems_come_with_a_song_at_no_further_cost(backend):
+    result = Agent(backend, verifiers=[], budget=1).refine("a pop song", lyrics="One line", stems=True)
+    assert [each.name for each in result.deliveries] == ["full", "stem-vocals", "stem-accompaniment"]
+    assert sum(take.cost for take in result.takes) == 1
+
+
+def test_an_instrumental_has_no_stems(backend, folder, report):
+    warnings = []
+    assert set(backend.generate(Job(prompt="piano", folder=folder, stems=True, warn=warnings.append))) == {"audio"}
+    assert json.loads(report.read_text())["flags"] == ["--bgm"]
+    assert "no stems" in warnings[0]
 
 
 def test_a_song(backend, folder, report, monkeypatch):
