@@ -65,6 +65,8 @@ class Tune:
     """The chance that a motif starts after its downbeat."""
     upbeats: float = 0.5
     """The chance that a piece's phrases start before theirs."""
+    pickup: bool = False
+    """Such a piece also opens with an upbeat, in a short bar of its own."""
     pushes: float = 0
     """The chance that a note on a strong beat comes an eighth early."""
 

@@ -15,9 +15,11 @@ _OPENINGS = {
     "major common": ("114", "141", "141", "151", "151", "164", "162", "142"),
     "major pop": ("156", "164", "146", "134", "141", "162"),
     "major jazz": ("162", "142", "136", "126"),
+    "major blues": ("141", "114", "144"),
     "minor common": ("141", "151", "164", "114", "173"),
     "minor pop": ("163", "176", "146", "164", "137"),
     "minor jazz": ("141", "147", "164", "146"),
+    "minor blues": ("141", "114", "144"),
     "dorian": ("171", "141", "134", "174"),
     "phrygian": ("121", "171", "132", "141"),
     "lydian": ("121", "125", "162", "151"),
@@ -27,6 +29,8 @@ _OPENINGS = {
 _CONTRASTS = {
     "major": ("416", "451", "641", "634", "251", "442"),
     "minor": ("673", "473", "374", "634", "441"),
+    "major blues": ("441", "454"),
+    "minor blues": ("441", "454"),
     "dorian": ("371", "471", "734", "341"),
     "phrygian": ("421", "632", "721", "431"),
     "lydian": ("521", "621", "325", "251"),
@@ -43,6 +47,7 @@ _CADENCES = {
     "mixolydian": ("45", "7"),
     "locrian": ("76", "2"),
 }
+_PREPARATIONS = {"major jazz": "2", "major blues": "4", "minor blues": "4"}
 _PASSING_CHORDS = 0.6
 _APPLIED_DOMINANTS = 0.6
 _BLUES = ("1411", "4411", "5411")
@@ -166,8 +171,9 @@ def _degrees(outline: Outline, phrase: Phrase, rng: Random) -> list[str]:
     if mode == "minor" and idiom == "pop":
         dominant = rng.choice("577")
     openings = _OPENINGS.get(mode) or _OPENINGS.get(f"{mode} {idiom}") or _OPENINGS[f"{mode} common"]
-    opening = rng.choice(openings if home or outline.bars <= 4 else _CONTRASTS[mode])
-    preparation = "2" if (mode, idiom) == ("major", "jazz") else rng.choice(preparations)
+    contrasts = _CONTRASTS.get(f"{mode} {idiom}") or _CONTRASTS[mode]
+    opening = rng.choice(openings if home or outline.bars <= 4 else contrasts)
+    preparation = rng.choice(_PREPARATIONS.get(f"{mode} {idiom}", preparations))
     if phrase.cadence == "open" or (phrase.cadence == "final" and outline.turns_around):
         cadence = [dominant] if phrase.bars > 1 else [opening[0] + dominant]
         if phrase.bars > 2 and phrase.cadence == "open" and not outline.simplicity:

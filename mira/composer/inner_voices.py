@@ -36,20 +36,23 @@ def line(
     part: Part = []
     pitch = centre
     parts = ([measure.melody for measure in measures], *beside)
-    earlier: list[int | None] = []
     for bar, measure in enumerate(measures):
         if tune and measure.intensity == 2:
             part.append(tune[bar])
             continue
-        events = []
+        events: list[Event] = []
         sounded = None
         for stroke in bar_strokes(outline, measure, _on_one_note(outline, pulse, measure), "x"):
             if (chord := chord_at(measure.changes, stroke.place)) != sounded:
                 others = [_sounding(other[bar], stroke.place) for other in parts]
-                lately = [_just_before(other, bar, stroke.place) for other in parts]
-                moves = [*zip(earlier, others, strict=False), *zip(lately, others, strict=True)]
+                moves = [
+                    (old, new)
+                    for other, new in zip(parts, others, strict=True)
+                    for old in _last_beat(outline, other, bar, stroke.place)
+                    if new and old != new
+                ]
                 pitch = _inner_note(outline, chord, instrument, centre, others, before=pitch, moves=moves)
-                sounded, earlier = chord, others
+                sounded = chord
             events.append(Event(stroke.place, stroke.quarters, (pitch,)))
         part.append(tuple(events))
     return part
@@ -73,11 +76,11 @@ def timpani(outline: Outline, measures: Sequence[Measure], instrument: Instrumen
     drums = [low + (outline.key.scale[degree] - low) % 12 for degree in (0, 4)]
     part: Part = []
     for measure in measures:
-        events = []
+        events: list[Event] = []
         for stroke in bar_strokes(outline, measure, HALVES if measure.intensity == 2 else HELD, "x"):
             tones = chord_at(measure.changes, stroke.place).tones
             if fitting := [drum for tone in tones for drum in drums if drum % 12 == tone]:
-                events.append(Event(stroke.place, stroke.quarters, (fitting[0],)))
+                events.append(Event(stroke.place, stroke.quarters, (fitting[len(events) % len(fitting)],)))
         part.append(tuple(events))
     return part if any(part) else [*part[:-1], (Event(Fraction(0), outline.meter.quarters, (drums[0],)),)]
 
@@ -95,9 +98,14 @@ def _sounding(events: Sequence[Event], place: Fraction) -> int | None:
     return next((event.pitches[0] for event in reversed(events) if event.place <= place), None)
 
 
-def _just_before(part: Part, bar: int, place: Fraction) -> int | None:
-    events = [event for event in part[bar] if event.place < place] or (part[bar - 1] if bar else ())
-    return events[-1].pitches[0] if events else None
+def _last_beat(outline: Outline, part: Part, bar: int, place: Fraction) -> list[int]:
+    """A voice's notes in the beat before a place, or else its last."""
+    if not place:
+        bar, place = bar - 1, outline.meter.quarters
+    events = [event for event in part[bar] if event.place < place] if bar >= 0 else []
+    return [
+        event.pitches[0] for event in [each for each in events if each.end > place - outline.meter.beat] or events[-1:]
+    ]
 
 
 def _inner_note(
@@ -108,22 +116,23 @@ def _inner_note(
     others: Sequence[int | None],
     *,
     before: int,
-    moves: Sequence[tuple[int | None, int | None]],
+    moves: Sequence[tuple[int, int]],
 ) -> int:
     """The nearest note that completes the chord. `others` are the other voices' notes, the tune's first.
 
-    `moves` are how they came there, from the last chord and from their last notes.
+    `moves` are how they came there.
     """
     tune = others[0] or outline.high
     heard = {other % 12 for other in others if other}
-    moved = [(old, new) for old, new in moves if old and new and old != new]
     leading_note = (outline.key.scale[0] - 1) % 12
 
     def cost(pitch: int) -> float:
         tone = pitch % 12
-        parallel = any(abs(old - before) % 12 == abs(new - pitch) % 12 in (0, 7) for old, new in moved)
+        parallels = [new for old, new in moves if abs(old - before) % 12 == abs(new - pitch) % 12 in (0, 7)]
+        # Where one cannot be avoided, it is better with the tune, which hides it, than with a voice below.
+        parallel = 24 * sum(1 if new == tune else 2 for new in parallels) if pitch != before else 0
         doubled = (tone in heard) * (12 if tone == leading_note else 4) + 6 * (pitch in others)
-        clash = 6 * ((tune - pitch) % 12 in (1, 11)) + 4 * (pitch > tune) + 24 * (parallel and pitch != before)
+        clash = 6 * ((tune - pitch) % 12 in (1, 11)) + 4 * (pitch > tune) + parallel
         above = min((other for other in others if other and other >= pitch), default=pitch)
         spacing = 1.5 * max(0, above - pitch - 9) + abs(pitch - centre) / 2
         return abs(pitch - before) + spacing + doubled + clash - 2 * (tone == chord.tones[1])

@@ -37,6 +37,8 @@ class Outline:
     """The tune starts on its downbeats and has no rests, and no note comes early."""
     upbeat: Fraction = Fraction(0)
     """How long before its first bar a phrase starts, where the phrase before leaves room."""
+    pickup: bool = False
+    """The first phrase has its upbeat too, in a short bar of its own."""
     staged: bool = False
     """Parts may come in one by one and drop out, as the groove has it."""
     opening: tuple[tuple[Group, ...], ...] = ()

@@ -44,6 +44,8 @@ def choose_outline(
     plain = any((lengths, controls.playing, preferences.unbroken, short, simplicity > 0.5))
     steady = any((plain, preferences.steady, controls.loop, controls.structure, controls.leap, controls.timeline))
     staged = preferences.lineup == "band" and not steady
+    # An upbeat stands in the bar before, so it would make the units of a stated form differ.
+    upbeat = Fraction(0) if plain or controls.structure else _upbeat(preferences, timing, rng)
     return Outline(
         key=key,
         meter=timing.meter,
@@ -63,11 +65,17 @@ def choose_outline(
         turns_around=turns_around,
         simplicity=simplicity,
         plain=plain,
-        # An upbeat stands in the bar before, so it would make the units of a stated form differ.
-        upbeat=Fraction(0) if plain or controls.structure else _upbeat(preferences, timing, rng),
+        upbeat=upbeat,
+        pickup=bool(upbeat and lead and preferences.groove.tune.pickup) and _may_open_early(preferences, controls),
         staged=staged,
         opening=rng.choice(preferences.groove.openings) if staged else (),
     )
+
+
+def _may_open_early(preferences: Preferences, controls: Controls) -> bool:
+    """Nobody asked for a pickup, so it must not disturb anything that is counted from the start."""
+    counted = (controls.length, controls.duration, controls.loop, controls.timeline, controls.chords, controls.underlay)
+    return not (any(counted) or preferences.steady or (controls.meter and not controls.meter.pickup))
 
 
 def _upbeat(preferences: Preferences, timing: Timing, rng: Random) -> Fraction:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from random import Random
 from typing import Literal
 
@@ -201,6 +201,9 @@ class PhraseWriter:
         else:
             roles, heights = {peak: "peak", **roles}, {peak: contour.top} | heights
         free = {note: source for note, source in sources.items() if note not in quotes}
+        firsts = [note for note in range(len(timed)) if not note or places[note - 1][0] != places[note][0]]
+        # The first notes of bars that are in the rhythm of the bar before, each with that bar's.
+        runs = {this: that for that, this in pairwise(firsts) if free.get(this) == sources.get(that, that)}
         return [
             Slot(
                 chord=under[note],
@@ -211,11 +214,12 @@ class PhraseWriter:
                 role=roles.get(note, "plain"),
                 move=moves[note - 1] if note not in quotes and note < last - 1 else None,
                 # A sequence may start on any step, and follows its source from there.
-                echo=free.get(note) if note and places[note - 1][0] == bar else None,
+                echo=free.get(note) if note not in firsts else None,
                 again=free.get(note) if self._ostinato else None,
+                apart=None if self._ostinato else runs.get(note),
                 quote=quotes.get(note),
             )
-            for note, (bar, place) in enumerate(places)
+            for note, (_, place) in enumerate(places)
         ]
 
     def _quotes(self, phrase: Phrase, model: WrittenPhrase, rhythm: tuple[Motif, ...]) -> dict[int, int]:

@@ -44,6 +44,8 @@ class Slot:
     """The earlier slot of this phrase whose interval it takes up, in a sequence."""
     again: int | None = None
     """The earlier slot of this phrase whose very pitch it takes, in an ostinato."""
+    apart: int | None = None
+    """The earlier slot whose pitch it avoids, so that a sequence moves on."""
     quote: int | None = None
     """The pitch that it had in the phrase's model."""
 
@@ -101,6 +103,7 @@ def _extend(
             cost += _move_cost(last_slot, slot, path, pitch, moved) + _motif_cost(slot, wanted_step, moved)
             cost += 1.5 * (last % 12 == raised and step != 1)
             cost += 4 * (slot.again is not None and pitch != path[slot.again])
+            cost += 2 * (slot.apart is not None and pitch == path[slot.apart])
             state = (pitch, (step > 0) - (step < 0) + (step > 4) - (step < -4))
             if state not in best or cost < best[state].cost:
                 best[state] = _Path(cost, (*path, pitch))

@@ -48,12 +48,13 @@ _BACKED = re.compile(r"\b(?:band|orchestra\w*|ensemble|backing|backed|accompanie
 _UNDER_SPEECH = re.compile(
     r"(?<!no )(?<!without )(?<!without a )\b(?:voice[ -]?overs?|narrat(?:ion|or)|underscore"
     r"|(?<!to )(?<!in )(?<!for )(?<!before )(?<!of )(?<!the )(?<!my )(?<!river )(?<!sea )bed"
-    r"|(?:under(?:neath)?|behind|beneath|room for) (?:\w+ ){0,2}(?:speech|dialog(?:ue)?|talking|interview|commentary))\b"
+    r"|(?:under(?:neath)?|behind|beneath|room for) (?:\w+ ){0,2}"
+    r"(?:speech|dialog(?:ue)?|talking|interview|commentary))\b"
 )
 _UNBROKEN = re.compile(r"\b(?:no|without(?: any)?) (?:rests|pauses|gaps|syncopation)\b")
 _STEADY = re.compile(
-    r"\b(?:(?:no|without(?: an| any)?) intro\w*|straight in|throughout"
-    r"|from the (?:very )?(?:start|first))\b"
+    r"\b(?:(?:no|without)(?: an?| any)? (?:intro\w*|pick-?ups?|upbeats?|anacrusis)|straight in|throughout"
+    r"|from the (?:very )?(?:start|first)|on (?:the downbeat|the first beat|beat (?:one|1)))\b"
 )
 _BEFORE_LEAD = re.compile(r"\b(?:for|on|solo)\s+(?:an?\s+|the\s+)?$")
 
@@ -83,7 +84,7 @@ class Preferences:
     unbroken: bool = False
     """The tune is to have no rests."""
     steady: bool = False
-    """Everyone is to play from the start."""
+    """Everyone is to play from the first downbeat."""
 
     @property
     def layers(self) -> tuple[Layer, ...]:

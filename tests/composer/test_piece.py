@@ -120,10 +120,12 @@ def test_every_groove_of_the_lexicon_is_known():
 @pytest.mark.parametrize("prompt", PROMPTS)
 def test_a_free_piece_has_a_usual_length_full_bars_and_playable_parts(prompt):
     score = piece(prompt)
-    assert 12 <= len(score.melody.bars) <= 32
+    assert 12 <= len(score.melody.bars) - bool(score.pickup) <= 32
     assert 25 <= seconds(score) <= 75
     for voice in score.voices:
-        assert [bar.quarters for bar in voice.bars] == [bar.meter.quarters for bar in score.melody.bars]
+        lengths = [bar.quarters for bar in voice.bars]
+        assert lengths == [bar.quarters for bar in score.melody.bars]
+        assert set(lengths[1:-1] if score.pickup else lengths) == {voice.bars[0].meter.quarters}
         if not voice.percussion:
             entry = instruments.lookup(voice.name.rstrip(" 12"))
             assert all(entry.low <= sound.pitch.midi <= entry.high for sound in sounds(voice))

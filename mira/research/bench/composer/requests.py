@@ -29,8 +29,8 @@ _GENRE_WORDINGS = (
 )
 _TUNES = (
     "a jig", "a reel", "a hornpipe", "a waltz", "a march", "a polka", "a folk tune", "a minuet", "a lullaby", "a hymn",
-    "a sea shanty", "a Celtic air", "a baroque piece", "a tango", "village music", "a nursery rhyme", "a classical piece",
-    "a country tune", "a wedding piece", "a medieval dance",
+    "a sea shanty", "a Celtic air", "a baroque piece", "a tango", "village music", "a nursery rhyme",
+    "a classical piece", "a country tune", "a wedding piece", "a medieval dance",
 )  # fmt: skip
 _BAND_PIECES = (
     "a pop song", "a rock song", "metal", "punk", "funk", "jazz", "a blues", "reggae", "hip hop", "lo-fi", "house",
