@@ -23,7 +23,7 @@ class Operation(Record):
     last_resort: bool = False
     """It is tried only when the search has nothing else left."""
     noted: bool = Field(default=False, exclude_if=lambda noted: not noted)
-    """A note asked for this very change, so it is kept if it does anything for a target, whatever earlier wish it harms."""
+    """A note asked for this very change, so it is kept if it does anything for a target, whatever else it harms."""
     changes: tuple[str, ...] = ()
     """What it did, in a musician's words, once it is done."""
     joins_s: tuple[float, ...] = ()

@@ -25,7 +25,7 @@ class Stage:
     """Whether it opens with added budget."""
     spent_before: int = 0
     piece: Literal["keep", "replace", "restore"] | None = None
-    """What the user wants of `start`: only edits of it, other music, or itself as it is. None lets all takes compete."""
+    """What the user wants of `start`: only edits of it, other music, or itself as it is. None lets all compete."""
     first_take: int = 1
     """The number of the first take that was made for that wish."""
     wished: frozenset[str] = frozenset()

@@ -38,7 +38,7 @@ def following_rubric(brief: Brief) -> tuple[Brief, list[str]]:
         for item in requested
         if item.text.casefold() not in has and not (item.check and (item.check, item.span) in has)
     ]
-    # A rubric that was written by hand may only add to the request. One that mira saved had it all, until it was edited.
+    # A rubric that was written by hand may only add to the request. One that mira saved had it all at first.
     unsaid = [] if is_saved else [item for item in missing if not _goes_against(item, stated)]
     stands = unsaid == missing
     wishes = [phrase_for(item) for item in without_repeats([*stated, *unsaid]) if item.check is None]
@@ -64,7 +64,7 @@ def following_rubric(brief: Brief) -> tuple[Brief, list[str]]:
 
 
 def _goes_against(item: Item, stated: Sequence[Item]) -> bool:
-    """Whether a wish of the request clashes with a check, or names another genre, scene or mood than the rubric does."""
+    """Whether a wish of the request clashes with a check, or names another genre, scene or mood than the rubric."""
     checks = Rubric(items=tuple(stated)).checks()
     if item.whole_check:
         return bool(contradictions([*checks, item.whole_check]))

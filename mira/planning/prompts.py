@@ -4,7 +4,8 @@ import sys
 from collections.abc import Iterable, Sequence
 
 from mira.core.backend import BackendInfo
-from mira.core.checks import Check, DeliveryCheck, Instrument, Lyrics, Tune
+from mira.core.checks import Check, Instrument, Lyrics, Tune
+from mira.core.checks.delivery import DeliveryCheck
 from mira.core.checks.relative import Relative
 from mira.core.errors import InputError
 from mira.core.rubric import Item, Rubric

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from mira.core.backend import BackendInfo
-from mira.core.checks import DeliveryCheck, Lyrics
+from mira.core.checks import Lyrics
+from mira.core.checks.delivery import DeliveryCheck
 from mira.core.planner import Brief, Plan, Revision
 from mira.core.take import Draft
 from mira.planning.editing import amend_edit, plan_edit

@@ -22,7 +22,7 @@ def plays(voice: Voice, name: str) -> bool | None:
 
 
 def places_of(score: Score, part: str | None) -> list[int]:
-    """The indices of a part's voices, or with no part of all. "Strings" are the violins only if no voice is so named."""
+    """The indices of a part's voices, or with no part of all. "Strings" are the family if no voice is so named."""
     every = range(len(score.voices))
     if part in (None, MELODY, ACCOMPANIMENT):
         return list(every[:1] if part == MELODY else every[1:] if part else every)

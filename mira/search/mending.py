@@ -115,11 +115,15 @@ class Mending:
         return round(HINT_SHARE * self._tree.stages[-1].limit) - spent
 
     def _takes(self, edits: Sequence[tuple[Take, Proposal]]) -> list[Take]:
+        def draft(source: Take) -> Draft:
+            """An edit for a note was asked for what the note leaves, and not for what its source was."""
+            return self._tree.plan.draft if self._kept else source
+
         return [
             Take(
-                **{name: getattr(source, name) for name in Draft.model_fields}
+                **{name: getattr(draft(source), name) for name in Draft.model_fields}
                 | {"action": f"{proposal.operation.kind} {source.id}", "phrases": {}, "fallback": None}
-                | {"prompt": proposal.operation.prompt or source.prompt},
+                | {"prompt": proposal.operation.prompt or draft(source).prompt},
                 id=f"t{number}",
                 parent=source.id,
                 layer=source.layer,

@@ -36,12 +36,15 @@ class Search:
     One instance serves one stage of one tree.
     """
 
-    def __init__(self, tree: Tree, options: Options, *, seeded: bool, propose: Propose = lambda take: ()) -> None:
+    def __init__(
+        self, tree: Tree, options: Options, *, seeded: bool, propose: Propose = lambda take: (), reserve: int = 0
+    ) -> None:
+        """`reserve` is how much of the stage's budget is kept for what follows the search."""
         self._tree = tree
         self._options = options
         self._preset = options.preset
         self._seeded = seeded
-        self._stage = tree.stages[-1]
+        self._stage = replace(tree.stages[-1], budget=max(0, tree.stages[-1].budget - reserve))
         self._sizes = stage_sizes(self._stage)
         self._craft = {item.id for item in tree.plan.rubric.items if item.source == "craft"}
         self.ranking = Ranking(tree, self._preset)
@@ -69,7 +72,7 @@ class Search:
 
     @property
     def _left(self) -> int:
-        return self._stage.limit - self._tree.spent
+        return max(0, self._stage.limit - self._tree.spent)
 
     def _paid_edit(self) -> list[Take]:
         if not self._mending.has_paid_proposals:

@@ -95,7 +95,7 @@ class Ranking:
         self._usable: dict[str, bool] = {}
 
     def best(self, takes: Iterable[Take] | None = None) -> Take | None:
-        """The best of some takes and of their edits. By default, of all that the user's last note leaves in the running."""
+        """The best of some takes and of their edits. By default, of all that the last note leaves in the running."""
         return max(self._contenders(takes), key=self.key, default=None)
 
     def parents(self, takes: Iterable[Take]) -> list[Take]:
@@ -176,8 +176,8 @@ def _improves(before: Verdicts, after: Verdicts, targets: Iterable[str]) -> bool
 
 
 def _is_moved(before: Verdict | None, after: Verdict | None) -> bool:
-    """Whether an item that failed now gets another verdict, be it only for another reason."""
-    return before is not None and after is not None and before.passed is False and after != before
+    """Whether an item that did not pass now gets another verdict, be it only for another reason."""
+    return before is not None and after is not None and not before.passed and after != before
 
 
 def _is_nearer(before: Verdict, after: Verdict) -> bool:

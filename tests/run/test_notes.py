@@ -139,6 +139,17 @@ def test_a_note_on_an_earlier_take_brings_the_later_wishes_along():
     assert (now.melody.bars[0].tempo.bpm, now.melody.program) == (150, 68)
 
 
+def test_a_part_is_added_to_a_users_tune_that_names_no_instrument(tmp_path):
+    (tmp_path / "air.abc").write_text("X:1\nM:4/4\nL:1/4\nK:C\nCDEF|GAGE|FDGB,|C4|]\n")
+    agent = Agent(verifiers=["notation"])
+    was = score_of(agent.edit(tmp_path / "air.abc", "in D major", out="run"))
+    now = score_of(agent.resume("run", note="add a cello"))
+    assert ([bar.notes[0].pitches for bar in now.melody.bars], now.voices[1].program) == (
+        [bar.notes[0].pitches for bar in was.melody.bars],
+        42,
+    )
+
+
 def test_more_budget_does_not_replace_a_kept_piece():
     agent, _ = started(backend := Scribe())
     noted = agent.resume("run", note="an octave higher")

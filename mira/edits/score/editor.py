@@ -13,6 +13,7 @@ from mira.core.record import Record
 from mira.core.rubric import Rubric
 from mira.core.settings import Settings
 from mira.core.take import Take
+from mira.core.verdict import Verdict
 from mira.score.lengths import is_exact
 
 
@@ -56,7 +57,7 @@ class ScoreEditor:
         missed = {
             item.id: check
             for item in rubric.items
-            if item.source == "stated" and take.verdicts[item.id].passed is False
+            if item.source == "stated" and _is_lacking(take.verdicts[item.id])
             if (check := item.whole_check) and check.kind in EDITED_ON_A_SCORE
         }
         settings = _Order(missed=tuple(missed.values()), asked=rubric.asked("stated")).model_dump(mode="json")
@@ -99,3 +100,8 @@ class ScoreEditor:
             files["midi"] = job.folder / "take.mid"
             files["midi"].write_bytes(played_midi(score))
         return Edited(files, changes)
+
+
+def _is_lacking(verdict: Verdict) -> bool:
+    """A score that names no tempo or instruments cannot fail on them, and still has to be given them."""
+    return verdict.passed is False or (verdict.passed is None and verdict.verifier == "notation")

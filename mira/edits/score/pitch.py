@@ -78,7 +78,7 @@ def _repitched(note: Note, move: Callable[[Pitch], Pitch]) -> Note:
 
 
 def _in_mode(score: Score, source: Tonality, mode: str) -> Score:
-    """Each note of the scale follows the new signature, and an accidental stays. A minor key keeps its major dominant."""
+    """Notes of the scale follow the new signature, and accidentals stay. A minor key keeps its major dominant."""
     dominants = list(_dominants(score.melody, source)) if mode == "minor" else []
 
     def changed(voice: Voice) -> Iterator[Bar]:

@@ -1,6 +1,7 @@
 """The order in which a note's changes are made, so that none undoes another."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import TypeVar
 
 from mira.composer.adding import added_part
@@ -14,7 +15,7 @@ from mira.edits.score import density, ending, pitch, players
 from mira.lexicon import instruments
 from mira.score import parts
 from mira.score.lengths import bars_lasting, is_exact
-from mira.score.model import Score
+from mira.score.model import Score, Voice
 from mira.score.repair import repair
 
 _Kind = TypeVar("_Kind")
@@ -28,57 +29,87 @@ def revised(
     Raises:
         InputError: a part cannot be written, or the score has no melody to repair.
     """
-    changes: list[str] = []
-
-    def made(edited: Score, change: str) -> Score:
-        if edited != score:
-            changes.append(change)
-        return edited
-
-    def each(kind: type[_Kind]) -> Iterator[_Kind]:
-        return (check for check in missed if isinstance(check, kind))
-
-    for busy in each(Density):
-        edit = density.busier if busy.direction == "busier" else density.simpler
-        score = made(edit(score, busy.part, busy.bars), f"made it {busy}" if not busy.part else f"wrote a {busy}")
-    whole = next((move.semitones for move in each(Register) if move.part is None), None)
-    if (key := next(each(Key), None)) or whole:
-        moved = pitch.in_key(score, key, semitones=whole)
-        score = made(moved, pitch.describe_move(score, moved))
-    for move in (move for move in each(Register) if move.part):
-        score = made(pitch.in_octave(score, move.part, round(move.semitones / 12)), f"put the {move}")
-
-    for band in each(Arrangement):
-        score, done_to_it = arranged(score, band, asked.chords, seed)
-        changes += done_to_it
-    placed = any(each(Register)) or asked.range is not None
-    for swap in each(Handover):
-        if swap.to:
-            handed = players.handed_over(score, swap.part, swap.to, refit=not placed)
-            score = made(handed, f"gave the {swap.part} part to the {swap.to}")
-        else:
-            score = made(players.without_part(score, swap.part), f"took out the {swap.part}")
-    banned = [check.name for check in asked.instruments if not check.present]
-    wanted = [check.name for check in each(Instrument) if check.present and check.name != "vocals"]
-    for name in (check.name for check in each(Instrument) if not check.present):
-        score = made(players.without(score, name, heirs=_absent(score, wanted), banned=banned), f"took out the {name}")
-
-    if form := _form(score, missed, asked):
-        done = repair(score, form)
-        score = made(done.score, _describe_form(score, done.score, missed))
-    for name in _absent(score, wanted):
-        fuller = added_part(score, name, prompt=prompt, seed=seed, loops=bool(asked.loop))
-        score = made(ending.stopping_with(score, fuller), f"added {name}")
-    for level in each(Level):
-        score = made(players.levelled(score, level.part, level.db), f"made the {level}")
-    changes += [f"played it at {check}" for check in each(Loudness)] + ["played it as a loop" for _ in each(Loop)]
-    changes += [f"recorded it {check}" for check in each(Duration) if is_exact(check)]
-    return score, changes
+    revision = _Revision(score, missed, asked, prompt, seed)
+    revision.change_notes()
+    revision.change_players()
+    revision.change_form()
+    revision.fill_and_balance()
+    return revision.score, revision.changes
 
 
-def _absent(score: Score, names: Sequence[str]) -> list[str]:
-    playable = (name for name in names if instruments.lookup(name))
-    return [name for name in playable if all(parts.plays(voice, name) is False for voice in score.voices)]
+@dataclass
+class _Revision:
+    score: Score
+    missed: Sequence[Check]
+    asked: Controls
+    prompt: str
+    seed: int
+    changes: list[str] = field(default_factory=list)
+
+    def change_notes(self) -> None:
+        for busy in self._each(Density):
+            edit = density.busier if busy.direction == "busier" else density.simpler
+            self._take(edit(self.score, busy.part, busy.bars), f"wrote a {busy}" if busy.part else f"made it {busy}")
+        whole = next((move.semitones for move in self._each(Register) if move.part is None), None)
+        if (key := next(self._each(Key), None)) or whole:
+            moved = pitch.in_key(self.score, key, semitones=whole)
+            self._take(moved, pitch.describe_move(self.score, moved))
+        for move in (move for move in self._each(Register) if move.part):
+            self._take(pitch.in_octave(self.score, move.part, round(move.semitones / 12)), f"put the {move}")
+
+    def change_players(self) -> None:
+        for band in self._each(Arrangement):
+            self.score, changes = arranged(self.score, band, self.asked.chords, self.seed)
+            self.changes += changes
+        placed = any(self._each(Register)) or self.asked.range is not None
+        for swap in self._each(Handover):
+            if swap.to:
+                handed = players.handed_over(self.score, swap.part, swap.to, refit=not placed)
+                self._take(handed, f"gave the {swap.part} part to the {swap.to}")
+            else:
+                self._take(players.without_part(self.score, swap.part), f"took out the {swap.part}")
+        banned = [check.name for check in self.asked.instruments if not check.present]
+        for name in (check.name for check in self._each(Instrument) if not check.present):
+            self._take(players.without(self.score, name, heirs=self._absent(), banned=banned), f"took out the {name}")
+
+    def change_form(self) -> None:
+        if form := _form(self.score, self.missed, self.asked):
+            repaired = repair(self.score, form).score
+            self._take(repaired, _describe_form(self.score, repaired, self.missed))
+
+    def fill_and_balance(self) -> None:
+        """New parts are written for the finished tune. What is left is done when the score is played."""
+        for name in self._absent():
+            fuller = added_part(self.score, name, prompt=self.prompt, seed=self.seed, loops=bool(self.asked.loop))
+            self._take(ending.stopping_with(self.score, fuller), f"added {name}")
+        for level in self._each(Level):
+            self._take(players.levelled(self.score, level.part, level.db), f"made the {level}")
+        self.changes += [f"played it at {check}" for check in self._each(Loudness)]
+        self.changes += ["played it as a loop" for _ in self._each(Loop)]
+        self.changes += [f"recorded it {check}" for check in self._each(Duration) if is_exact(check)]
+
+    def _each(self, kind: type[_Kind]) -> Iterator[_Kind]:
+        return (check for check in self.missed if isinstance(check, kind))
+
+    def _take(self, edited: Score, change: str) -> None:
+        if edited != self.score:
+            self.score = edited
+            self.changes.append(change)
+
+    def _absent(self) -> list[str]:
+        """The instruments that are wanted, that can be played, and that no voice has yet."""
+        wanted = (check.name for check in self._each(Instrument) if check.present and check.name != "vocals")
+        return [
+            name
+            for name in wanted
+            if instruments.lookup(name) and not any(_may_be(each, name) for each in self.score.voices)
+        ]
+
+
+def _may_be(voice: Voice, name: str) -> bool:
+    """A stand-in may be meant as the instrument. A voice that names none is not."""
+    plays = parts.plays(voice, name)
+    return bool(plays) or (plays is None and (voice.percussion or voice.program is not None))
 
 
 def _form(score: Score, missed: Sequence[Check], asked: Controls) -> Controls | None:

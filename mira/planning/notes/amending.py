@@ -21,10 +21,12 @@ from mira.planning.notes.overruling import BARE_INSTEAD, overruled_by
 from mira.planning.parser.findings import pattern
 from mira.planning.parser.translating import in_english
 from mira.planning.parser.wishes import has_content
+from mira.planning.players import as_on_the_page
 from mira.planning.relative_changes import SECONDS, relative_changes
 from mira.planning.rubrics import read_wishes, refuse_contradictions
 from mira.score.signatures import key_of
 
+_NOTE_NAME = r"\b(?-i:[A-G])[#b]?\d?\b"
 _EXAMPLES = '"a bit slower", "add a harp", "turn the strings down" or "another tune"'
 
 
@@ -114,6 +116,8 @@ def _stated(clauses: Clauses, heard: Heard, rubric: Rubric) -> list[Item]:
     words = pattern(BARE_INSTEAD).sub("", clauses.rest)
     says_more = has_content(words) or relative_changes(words, source.now)[0]
     items = read_edit(words, source, "note") if says_more else []
+    if pattern(_NOTE_NAME).search(words):  # "Make it minor" starts from the sounding key, and names no written note.
+        items = as_on_the_page(words, items, rubric.checks())
     checks = list(clauses.checks)
     if heard.score:
         shifts = [item for item in items if isinstance(item.whole_check, Shift) and item.whole_check.semitones % 1 == 0]
@@ -148,10 +152,12 @@ def _made_exact(item: Item, heard: Heard) -> Item:
     if heard.is_recording:
         return against(heard.source, item)
     now = heard.source.now.tempo
-    if isinstance(tempo := item.whole_check, Tempo) and now and tempo.tolerance is None:
-        if 0 < (change := abs(tempo.bpm - now.bpm)) <= tempo.slack:
-            return item.model_copy(update={"check": tempo.model_copy(update={"tolerance": round(change / 4, 2)})})
-    return item
+    tempo = item.whole_check
+    if not (isinstance(tempo, Tempo) and now and tempo.tolerance is None):
+        return item
+    change = abs(tempo.bpm - now.bpm)
+    narrower = tempo.model_copy(update={"tolerance": round(change / 4, 2)})
+    return item.model_copy(update={"check": narrower}) if 0 < change <= tempo.slack else item
 
 
 def _is_known(words: str) -> bool:

@@ -7,6 +7,7 @@ make it a sentence, so that "could you turn the strings down a bit" leaves "turn
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from mira.core.checks import Check, Instrument
 from mira.core.checks.relative import ACCOMPANIMENT, MELODY, Density, Handover, Level, Register
@@ -27,14 +28,19 @@ _RECORDED_SEMITONE_STEPS = (1, 2, 3)
 _PIECE = r"(?:tune|melody|theme|piece|music|song|track|thing|one|take|version|idea|notes)"
 _AS_IT_IS = r"(?: (?:exactly|just))?(?: (?:the same|as it is|as is|unchanged|intact|alone))?"
 _KEEP = (
-    rf"(?:(?:but|and|please|just|i|really|otherwise) )*(?:(?:keep(?:ing)?|leave|love|like|don't (?:change|touch)|without changing)"
-    rf" (?:(?:the|this|that)(?: same)? (?:{_PIECE}|chords|harmony|rest|tempo|key)|it(?! (?:\w+er|at|in|to|under|short|simple)\b)|everything else|all else)"
-    rf"|(?:exactly )?(?:the )?same(?: (?:{_PIECE}|chords|tempo|key|again))?(?! as)|don't want (?:another|a different|a new) {_PIECE}|nothing else|change nothing else"
-    rf"|(?:the )?{_PIECE} is (?:great|good|perfect|lovely|fine)){_AS_IT_IS}(?:\Z| (?=(?:on|in|at|with|without|for|only|just|a|\w+er)\b))"
+    rf"(?:(?:but|and|please|just|i|really|otherwise) )*(?:(?:keep(?:ing)?|leave|love|like|don't (?:change"
+    rf"|touch)|without changing)"
+    rf" (?:(?:the|this|that)(?: same)? (?:{_PIECE}|chords|harmony|rest|tempo|key)|it(?! (?:\w+er|at|in|to|under"
+    rf"|short|simple)\b)|everything else|all else)"
+    rf"|(?:exactly )?(?:the )?same(?: (?:{_PIECE}|chords|tempo|key|again))?(?! as)|don't want (?:another"
+    rf"|a different|a new) {_PIECE}|nothing else|change nothing else"
+    rf"|(?:the )?{_PIECE} is (?:great|good|perfect|lovely|fine)){_AS_IT_IS}(?:\Z| (?=(?:on|in|at|with|without"
+    rf"|for|only|just|a|\w+er)\b))"
 )
 _NEW = (
     rf"(?:[\w']+ ){{0,4}}(?:(?:another|(?:completely |totally |whole |brand )?(?:different|new|fresh)) {_PIECE}"
-    r"|start (?:over|again|afresh|from scratch)|from scratch|try again|something (?:completely |totally )?(?:else|different|new)"
+    r"|start (?:over|again|afresh|from scratch)|from scratch|try again|something (?:completely "
+    r"|totally )?(?:else|different|new)"
     rf"|(?:change|rewrite|redo|scrap|hate|(?:don't|do not) like) (?:the|this|that) (?:tune|melody|theme|piece|music))"
     r"(?: please| instead| altogether| entirely| from scratch)*(?:\Z| (?=(?:on|in|at|with|without|for)\b))"
 )
@@ -42,7 +48,8 @@ _REFUSES_NEW = r"\b(?:not|no|never|don't(?! like)|without)\b(?! like)"
 _OPENER = r"\A(?:(?:now|actually|ok(?:ay)?|(?:let's )?try(?: it)?(?= (?:at|in|on|with))) )+"
 _PRAISE = (
     r"(?:(?:that's|that is|it's|this is|sounds|very|really|so|much|almost|nearly) )*"
-    r"(?:good|great|nice|perfect|lovely|better|beautiful|close|fine|ok(?:ay)?|thanks|thank you|yes|no|hmm+|now|actually|then|also)"
+    r"(?:good|great|nice|perfect|lovely|better|beautiful|close|fine|ok(?:ay)?|thanks|thank you|yes|no|hmm+|now"
+    r"|actually|then|also)"
 )
 
 _PART_WORDS = {
@@ -57,31 +64,42 @@ _BARS = (
 )
 _AMOUNT = rf"\b(?:(?P<db>{NUMBER}) ?db|(?P<octaves>an|{NUMBER}) octaves?)\b"
 _FILLERS = (
-    r"(?<![\w'])(?:the|an?|some|that|that's|those|this|these|it|it's|is|are|be|being|feels?|sounds?|seems?|please|just|only|now|also|again|then"
-    r"|can|could|would|should|you|we|i|i'd|let's|want|needs?|(?<!\bdon't )like|make|maybe|try|part|parts|line|section|in(?! place)|of|by|at"
-    r"|mix|still|overall|whole|piece|thing|everything|entirely|altogether|completely|really|there|there's|has|have)(?![\w'])"
+    r"(?<![\w'])(?:the|an?|some|that|that's|those|this|these|it|it's|is|are|be|being|feels?|sounds?|seems?"
+    r"|please|just|only|now|also|again|then"
+    r"|can|could|would|should|you|we|i|i'd|let's|want|needs?|(?<!\bdon't )like|make|maybe|try|part|parts|line"
+    r"|section|in(?! place)|of|by|at"
+    r"|mix|still|overall|whole|piece|thing|everything|entirely|altogether|completely|really|there|there's|has"
+    r"|have)(?![\w'])"
 )
 _MOVE = r"(?:turn|bring|pull|push|take|move|put|shift|transpose|go|play|pitch|dial|tone)"
 _GISTS = {
-    "remove": r"(?:take|get|leave|cut|pull) (?:back )?(?:out|off|away)|lose|drop|remove|cut|ditch|kill|mute|scrap|delete"
+    "remove": r"(?:take|get|leave|cut|pull) (?:back )?(?:out|off|away)|lose|drop|remove|cut|ditch|kill|mute"
+    r"|scrap|delete"
     r"|without|no|get rid|no more|to go|do without|don't(?: like| care for)?|enough",
     "add": r"(?:(?:bring|put|add|throw|get|include|with)(?: back)?|back)?(?: ?(?:too|as well|on top|to))?",
-    "louder": rf"(?:{_MOVE} )?(?:up|forward)|louder|too (?:quiet|soft|faint)|boost|raise|more|(?:can't|cannot|barely|hardly) hear"
+    "louder": rf"(?:{_MOVE} )?(?:up|forward)|louder|too (?:quiet|soft|faint)|boost|raise|more|(?:can't|cannot"
+    rf"|barely|hardly) hear"
     r"|bring out|more prominent|stronger|buried",
-    "quieter": rf"(?:{_MOVE} )?down|quieter|softer|too (?:loud|prominent|strong)|less(?: loud| prominent)?|reduce|soften|(?:pull|dial) back"
+    "quieter": rf"(?:{_MOVE} )?down|quieter|softer|too (?:loud|prominent|strong)|less(?: loud| prominent)?"
+    rf"|reduce|soften|(?:pull|dial) back"
     r"|overpowering|not so loud",
-    "higher": rf"(?:{_MOVE} )?(?:higher(?: key| pitch| register)?|up higher)|too low|(?:raise|up) (?:key|pitch)|(?:transpose|pitch|shift) up",
-    "lower": rf"(?:{_MOVE} )?(?:lower|deeper)(?: key| pitch| register)?|too high|(?:drop|down) (?:key|pitch)|(?:transpose|pitch|shift) down",
-    "busier": r"busier|more (?:notes|movement|going on|busy|elaborate|ornate|active|intricate|complex|complicated)|add more notes"
+    "higher": rf"(?:{_MOVE} )?(?:higher(?: key| pitch| register)?|up higher)|too low|(?:raise|up) (?:key|pitch)"
+    rf"|(?:transpose|pitch|shift) up",
+    "lower": rf"(?:{_MOVE} )?(?:lower|deeper)(?: key| pitch| register)?|too high|(?:drop|down) (?:key|pitch)"
+    rf"|(?:transpose|pitch|shift) down",
+    "busier": r"busier|more (?:notes|movement|going on|busy|elaborate|ornate|active|intricate|complex"
+    r"|complicated)|add more notes"
     r"|too (?:plain|simple|sparse|empty|bare|static)|embellish|ornament|decorate|fill out",
-    "simpler": r"simpler|simplify|sparser|plainer|thin out|(?:less|not so|not as) (?:busy|complicated|complex|cluttered|fussy|going on)"
+    "simpler": r"simpler|simplify|sparser|plainer|thin out|(?:less|not so|not as) (?:busy|complicated|complex"
+    r"|cluttered|fussy|going on)"
     r"|(?:fewer|less|too many) notes|too (?:busy|complicated|complex|fussy|cluttered|crowded|dense|much going on)",
 }
 _MOODS = {"minor": r"sadder|darker|gloomier", "major": r"happier|brighter|cheerier"}
 """What the same tune gets from another mode or, if it is in that mode, from a little change of pace."""
 _HANDOVERS = (
     r"(?:(?:use|with|play|put) )?(?:on )?(?P<to>§) (?:instead|in place|rather than) (?:on )?(?P<part>§)",
-    r"(?:replace|swap|switch|change|trade|turn|give|hand|move|put|play)?(?: out)? ?(?P<part>§)(?: out| over| played)? (?:with|for|to|into|on) (?P<to>§)(?: instead)?",
+    r"(?:replace|swap|switch|change|trade|turn|give|hand|move|put|play)?(?: out)? ?(?P<part>§)(?: out| over"
+    r"| played)? (?:with|for|to|into|on) (?P<to>§)(?: instead)?",
     r"(?:let )?(?P<to>§) (?:to )?(?:plays?|takes?|carry|carries)(?: over)? (?P<part>§)(?: instead)?",
     r"(?:(?:play|played|put|do|hear) )?(?P<melody>on) (?P<to>§)(?: instead)?",
     r"(?:(?:use|with) )?(?P<to>§) instead|(?:switch|change) to §",
@@ -123,9 +141,9 @@ def read_clauses(note: str, heard: Heard) -> Clauses:
 
 
 def _with_lists_joined(note: str) -> str:
-    """The "and" of "the drums and the bass" or "bars 3 and 4" does not end a clause, unless more is said of the second."""
+    """The "and" of "drums and bass" or "bars 3 and 4" does not end a clause, unless more is said of the second."""
     mentions = instruments.find(note)
-    for one, other in reversed(list(zip(mentions, mentions[1:], strict=False))):
+    for one, other in reversed(list(pairwise(mentions))):
         ends = pattern(r"(?: (?:up|down|out|back|are)\b[^,;.]*)?(?:[,;.!]| and | but |\Z)").match(note, other.end)
         opens = not pattern(r"\b(?:of|for|with|to|on) (?:the |an? )?\Z").search(note[: one.start]) or "rid of" in note
         if ends and opens and pattern(r" and (?:the )?").fullmatch(note[one.end : other.start]):
@@ -187,26 +205,32 @@ def _read(clause: _Clause, heard: Heard, found: Clauses) -> str | None:
         action = "quieter"
     if heard.is_recording and action in ("higher", "lower") and not (clause.parts or clause.bars or clause.amount):
         return f"{'up' if action == 'higher' else 'down'} {_RECORDED_SEMITONE_STEPS[clause.size]} semitones"
-    if (score := heard.score) is None or action in (None, "remove", "add"):
+    if heard.score is None or action in (None, "remove", "add"):
         return None
-    if action in ("louder", "quieter") and not clause.parts or (clause.bars and action not in ("busier", "simpler")):
+    return _on_a_score(action, clause, heard.score, found)
+
+
+def _on_a_score(action: str | None, clause: _Clause, score: Score, found: Clauses) -> str | None:
+    """The level of the whole piece is left to `relative_changes`, and only a density can be asked of some bars."""
+    if (action in ("louder", "quieter") and not clause.parts) or (clause.bars and action not in ("busier", "simpler")):
         return None
-    words = []
-    for part in clause.parts or [None]:
+    words: list[str] = []
+    named: list[str | None] = [*clause.parts] or [None]
+    for part in named:
         if part and not parts.places_of(score, part):
             if action == "louder" and "more" in clause.gist:
                 words.append(f"with {part}")
             else:
                 found.impossible.append(f'"{clause.text}" changes nothing, since the piece has no {part}.')
         elif action in ("louder", "quieter") and len(parts.places_of(score, part)) == len(score.voices):
-            words.append(action)
+            words.append(str(action))
         else:
             found.checks += _measured(action, part, clause, score, keeps=found.keeps)
     return ", ".join(words)
 
 
 def _is_one_of_its_family(score: Score | None, name: str) -> bool:
-    """Whether an accompanying voice has this very name, as "strings" may beside a double bass that a ban would take too."""
+    """Whether an accompanying voice has this very name, as "strings" may beside a cello that a ban would take too."""
     if score is None or 0 in (places := parts.places_of(score, name)):
         return False
     return any(parts.plays(voice, name) for place, voice in enumerate(score.voices) if place not in places)

@@ -11,10 +11,14 @@ _BACK_TO = (
     r"|i (?:prefer|preferred|liked|like|want))"
 )
 _WORDINGS = {
-    "first": rf"{_BACK_TO} (?:the|your|my) (?:(?:very )?first {_VERSION}|(?:first|original|start|beginning)(?: {_VERSION})?)"
-    rf"|the (?:first|original)(?: {_VERSION})? was (?:better|best)|(?:undo|revert) (?:everything|it all|all(?: of)? (?:that|(?:the|my) \w+))",
-    "last": rf"{_BACK_TO} (?:(?:the|your|my) (?:(?:last|previous|earlier|old) {_VERSION}|{_VERSION} before)|(?:how|the way) it was(?: before)?|it before)"
-    r"|(?:undo|revert|reverse|cancel|scrap|scratch|forget)(?: (?:that|this|it|(?:that|the|my)(?: last| previous)? (?:change|note|edit|step)))"
+    "first": rf"{_BACK_TO} (?:the|your|my) (?:(?:very )?first {_VERSION}|(?:first|original|start"
+    rf"|beginning)(?: {_VERSION})?)"
+    rf"|the (?:first|original)(?: {_VERSION})? was (?:better|best)|(?:undo|revert) (?:everything|it all"
+    rf"|all(?: of)? (?:that|(?:the|my) \w+))",
+    "last": rf"{_BACK_TO} (?:(?:the|your|my) (?:(?:last|previous|earlier|old) {_VERSION}|{_VERSION} before)"
+    rf"|(?:how|the way) it was(?: before)?|it before)"
+    r"|(?:undo|revert|reverse|cancel|scrap|scratch|forget)(?: (?:that|this|it|(?:that|the|my)(?: last"
+    r"| previous)? (?:change|note|edit|step)))"
     r"|undo|revert|go back|never ?mind|take that back|(?:put|change) it back(?: (?:how|as|the way) it was)?"
     rf"|(?:it was|the (?:last|previous|old) {_VERSION} was) better(?: before)?",
 }

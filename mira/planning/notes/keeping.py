@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from mira.core.backend import BackendInfo
-from mira.core.checks import Check, DeliveryCheck, Duration, Hit, Instrument, Key, Loop, Shift, Tempo, Tune
+from mira.core.checks import Check, Duration, Hit, Instrument, Key, Loop, Shift, Tempo, Tune
+from mira.core.checks.delivery import DeliveryCheck
 from mira.core.checks.material import Arrangement
 from mira.core.checks.relative import (
     EDITED_ON_A_SCORE,

@@ -1,4 +1,4 @@
-"""The styles and wordings. Each list is split in two: the first half was used in development, and the second set aside."""
+"""The styles and wordings. The first half of each list was used in development, and the second set aside."""
 
 from collections.abc import Sequence
 from typing import TypeVar
