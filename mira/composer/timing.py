@@ -4,24 +4,22 @@ import math
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from fractions import Fraction
 from functools import cached_property
 from random import Random
 
 from mira.composer.lengths import Lengths
 from mira.composer.preferences import Preferences
-from mira.composer.timeline.accents import RELEASE_S, may_rewrite_tune
-from mira.composer.timeline.bars import placed
+from mira.composer.timeline.accents import may_rewrite_tune
 from mira.composer.timeline.chart import chart, has_changes
 from mira.composer.timeline.sections import section_bars, usual_bars
-from mira.core.checks import MAX_BARS, Duration, Hit, Tempo
+from mira.core.checks import MAX_BARS, MAX_SECONDS, Duration, Hit, Tempo
 from mira.core.checks.timeline import Ending, KeyChange, Sections, TempoChange
 from mira.core.controls import Controls
 from mira.core.cue import cued, first_cued
 from mira.core.errors import GenerationFailed
 from mira.core.span import Span
-from mira.score.clock import Clock
-from mira.score.model import Metronome, Score, TimeSignature
+from mira.score.lengths import RELEASE_S
+from mira.score.model import Metronome, TimeSignature
 
 _RING_OUT_S = 2.0
 _USUAL_S = 40
@@ -73,24 +71,6 @@ def choose_timing(preferences: Preferences, controls: Controls, lengths: Lengths
     raise GenerationFailed(f"No piece is all of these: {checks}.")
 
 
-def ring_out_s(written_s: float, duration: Duration | None) -> float:
-    """How long the last notes may ring on: as nearly as can be, until the stated time is up."""
-    if duration is None:
-        return _RING_OUT_S
-    wanted_s = min(max(duration.seconds, written_s + min(0.3, duration.slack / 4)), written_s + _RING_OUT_S)
-    return max(0, min(wanted_s, duration.seconds + duration.slack * 0.99) - written_s)
-
-
-def recorded_s(score: Score, controls: Controls) -> float:
-    """How much of a score to record before its ring-out. Rests in the last bar give way to a stated duration."""
-    clock = Clock.of(score)
-    if controls.loop or not controls.duration:
-        return clock.seconds
-    ends = [place + note.quarters for voice in score.voices for place, note in placed(voice.bars[-1]) if note.pitches]
-    released_s = clock.time_s(len(clock.bars) - 1, max(ends, default=Fraction(0)))
-    return max(released_s, min(clock.seconds, controls.duration.seconds - RELEASE_S))
-
-
 @dataclass(frozen=True)
 class _Search:
     preferences: Preferences
@@ -138,7 +118,7 @@ class _Search:
     def _phrasing_cost(self, bars: int) -> float:
         twelves = self.preferences.groove.harmony == "blues"
         bars -= self._intro_bars
-        cost = sum(0.5 for size in (2, 4, 12 if twelves else 8) if bars % size) + (twelves and bars % 12 != 0)
+        cost = sum(0.5 for size in (2, 4, 12 if twelves else 8) if bars % size) + (3 if twelves and bars % 12 else 0)
         if self.controls.loop and bars > 2:
             # A loop is heard many times over, and a limping phrase each time.
             return cost + (_ODD_LOOP if bars % 2 else _UNEVEN_LOOP if bars % 4 else 0)
@@ -161,7 +141,7 @@ class _Search:
             return 0.5 + 3 * max(0, _RING_S[0] - ring_s) + 2 * idle_s
         if gives_way and not duration.slack and 0 < duration.seconds - seconds < shortest_s:
             return _SHORT_SCORE
-        if abs(seconds - duration.seconds) > duration.slack + _MARGIN:
+        if abs(seconds - duration.seconds) > duration.slack + _MARGIN or seconds > MAX_SECONDS + _MARGIN:
             return None
         cost = 3 * abs(seconds - self._written_s(duration)) / max(duration.slack, 0.1) + 2 * idle_s
         return cost + (_NO_LAST_CHORD if bars == 1 and not self.controls.loop else 0)

@@ -26,10 +26,8 @@ from mira.core.cue import cued, first_cued
 from mira.core.pitch import Pitch, Tonality
 from mira.lexicon import instruments
 from mira.score.clock import Clock, quarter_s
+from mira.score.lengths import RELEASE_S
 from mira.score.model import Bar, Note, Score, Voice
-
-RELEASE_S = 0.4
-"""The last chord is let go this long before the time is up, so that it can die away."""
 
 _KICK, _CRASH = 36, 49
 _PRECISION_S = 0.015

@@ -12,7 +12,6 @@ from mira.core.cue import first_cued
 from mira.core.pitch import Tonality
 from mira.score.key_analysis import is_in_key
 from mira.score.model import Bar, Score, TimeSignature, Voice
-from mira.score.repair.transposing import transposed_bar
 from mira.score.transposition import Interval
 
 _USUAL_LIFT = 2
@@ -55,6 +54,8 @@ def keeps_its_keys(score: Score, controls: Controls) -> bool:
 
 
 def _changed(voice: Voice, bar: Bar, slot: Slot, home: Tonality) -> Bar:
+    from mira.score.repair.transposing import transposed_bar
+
     if bar.meter and slot.quarters < bar.quarters:
         meter = TimeSignature(int(slot.quarters * bar.meter.unit / 4), bar.meter.unit)
         bar = replace(bar, notes=tuple(until(bar, slot.quarters, drum=voice.percussion)), meter=meter)

@@ -49,7 +49,7 @@ def sections(text: str) -> Iterator[Finding]:
     if "loop" in names or (names == ["intro"] and any(timing.loops(rest))):
         if {*names} - {"loop"} != {"intro"} or len(names) > 2 or not any(map(_bars, listed)):
             return
-        order = [*sorted(order, key=lambda section: section["name"] == "loop"), {"name": "loop"}][:2]
+        order = order[:: 1 if names[0] == "intro" else -1] if "loop" in names else [order[0], {"name": "loop"}]
         more.append(("loop", {"intro": True}))
     elif {*names} <= {"intro", "outro"}:
         order.insert(names.count("intro"), {"name": "main"})
