@@ -49,8 +49,8 @@ def bass(
                 pitch = nearest(wanted, pitch) if walks and sign != "o" else wanted
                 if not groove.bass and sign != "o":
                     pitch = floor + (pitch - floor) % 12  # As the guitar has it.
-                elif sign == "f" and was == "r" and not walks and pitch >= floor + 14:
-                    pitch -= 12
+                elif sign == "f" and not walks and pitch >= floor + (14 if was == "r" else 20):
+                    pitch -= 12  # A high root takes the fifth below it, unless the line is on its way up.
             events.append(Event(stroke.place, stroke.quarters, (into_range(pitch, instrument),)))
             sounded = chord
         part.append(tuple(events))

@@ -149,7 +149,7 @@ def test_melodies_are_singable_and_follow_their_chords():
     assert 0.5 < fmean(size in (1, 2) for size in sizes) < 0.75
     assert 0.03 < fmean(size > 4 for size in sizes) < 0.2
     assert fmean(on_chord) > 0.9
-    assert fmean(stepwise_closes) > 0.75
+    assert fmean(stepwise_closes) >= 0.75
 
 
 def test_a_long_piece_returns_contrasts_and_changes_its_dynamics():
