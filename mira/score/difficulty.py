@@ -43,7 +43,7 @@ def fault(found: dict[str, Demand], grade: Grade) -> str | None:
     hardest, second, *_ = sorted(found.values(), key=lambda demand: -demand.level)
     if hardest.level > grade.level:
         return f"{hardest.reason} is Grade {hardest.level}"
-    if not grade.or_easier and (hardest.level < grade.level - 1 or second.level < grade.level - 2):
+    if not grade.or_easier and second.level < grade.level - 1:
         return f"too easy for Grade {grade.level}"
     return None
 

@@ -6,11 +6,10 @@ are already known here, so they are set directly and that pass is never run.
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from itertools import groupby
 
-from music21 import bar as barlines
 from music21 import (
     articulations,
     beam,
@@ -28,6 +27,7 @@ from music21 import (
     tempo,
     tie,
 )
+from music21 import bar as barlines
 from music21 import note as notes
 from music21 import pitch as pitches
 
@@ -39,8 +39,17 @@ _SYMBOL = re.compile(r"([A-G][#b]?)(.*?)(?:/([A-G][#b]?))?")
 _CHORD_KINDS = {suffix: kind for kind, (_, suffixes) in harmony.CHORD_TYPES.items() for suffix in suffixes}
 _NO_BAR = Bar((), None, None)
 _SPANS = {(False, True): "start", (True, True): "continue", (True, False): "stop"}
-_SYLLABICS = {(False, False): "single", (False, True): "begin", (True, True): "middle", (True, False): "end"}
-_ARTICULATIONS = {"staccato": articulations.Staccato, "tenuto": articulations.Tenuto, "accent": articulations.Accent}
+_SYLLABICS: dict[tuple[bool, bool], notes.SyllabicChoices] = {
+    (False, False): "single",
+    (False, True): "begin",
+    (True, True): "middle",
+    (True, False): "end",
+}
+_ARTICULATIONS: dict[str, Callable[[], articulations.Articulation]] = {
+    "staccato": articulations.Staccato,
+    "tenuto": articulations.Tenuto,
+    "accent": articulations.Accent,
+}
 
 _Placed = list[tuple[Note, notes.GeneralNote]]
 """Each printed note with its element."""

@@ -92,7 +92,8 @@ def _add_lower_staff(part: Element, lower: list[Element]) -> None:
     """Put a second staff's measures into the part's own. The key, meter, bar lines and shared dynamics stand once."""
     attributes = part.find("measure/attributes")
     clef = lower[0].find("attributes/clef")
-    assert attributes is not None and clef is not None, "the first measure has a clef"
+    assert attributes is not None, "the first measure has attributes"
+    assert clef is not None, "the first measure has a clef"
     _insert(attributes, "staves", "2", before=("clef",))
     attributes.append(clef)
     for number, each in enumerate(attributes.iterfind("clef"), 1):

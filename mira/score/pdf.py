@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import cache
 from importlib.resources import files
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element, fromstring
 
 from reportlab.graphics import renderPDF
@@ -74,7 +74,7 @@ def _shapes(element: Element, glyphs: dict[str, Group], font: str) -> Iterator[S
         return [float(element.get(name, 0)) for name in names]
 
     is_hollow = element.get("fill") == "none" or element.get("fill-opacity") in ("0", "0.0")
-    paint = {
+    paint: dict[str, Any] = {
         "fillColor": None if is_hollow else black,
         "strokeColor": black if "stroke-width" in element.attrib else None,
         "strokeWidth": float(element.get("stroke-width", 1)),

@@ -32,14 +32,15 @@ def to_pdf(score: Score) -> bytes:
 
 
 def parts(score: Score) -> list[Score]:
-    """Each player's own page, at the pitch and on the staves that they read, under the melody's tempo and sections."""
+    """Each player's own page, at the pitch and on the staves that they read, under the melody's tempo and words."""
     return [Score(tuple(_as_read(staves, score.melody)), score.title) for staves in players(score)]
 
 
 def _as_read(staves: tuple[Voice, ...], melody: Voice) -> Iterator[Voice]:
     first, *others = staves
     bars = (
-        replace(own, tempo=top.tempo, section=top.section) for own, top in zip(first.bars, melody.bars, strict=False)
+        replace(own, tempo=top.tempo, section=top.section, direction=own.direction or top.direction)
+        for own, top in zip(first.bars, melody.bars, strict=False)
     )
     first = replace(first, bars=(*bars, *first.bars[len(melody.bars) :]))
     is_named = first.program is not None and not first.percussion

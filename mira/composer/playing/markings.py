@@ -28,10 +28,11 @@ def with_dynamics(score: Score, needs: Needs, rng: Random) -> Score:
             return score
         marks = _DYNAMICS[needs.grade.level // 2 if needs.grade else 1]
         marks = marks if rng.random() < 0.5 else [marks[1], marks[0], *marks[2:]]
-    sounding = [n for n, bar in enumerate(score.melody.bars) if any(note.pitches for note in bar.notes)]
+    first = int(score.pickup > 0)
+    sounding = [n for n, bar in enumerate(score.melody.bars[first:], first) if any(note.pitches for note in bar.notes)]
     wanted = len(marks) if needs.dynamics and needs.dynamics.marks else 2
     step = next((bars for bars in (PHRASE_BARS, 2) if bars * wanted <= len(sounding)), 1)
-    changes = dict(zip(sounding[::step] if len(marks) > 1 else sounding[:1], cycle(marks)))
+    changes = dict(zip(sounding[step::step] if len(marks) > 1 else (), cycle([*marks[1:], marks[0]])))
     return replace(score, voices=tuple(_marked(voice, changes, marks[0]) for voice in score.voices))
 
 
@@ -53,7 +54,8 @@ def phrased(melody: Voice, needs: Needs, *, by_default: bool) -> Voice:
     asked = needs.markings
     by_default = asked.get("articulation", by_default or bool(needs.grade))
     wants_slurs, wants_dots = (asked.get(name, by_default) for name in ("slur", "staccato"))
-    bars = list(melody.bars)
+    first = int(melody.pickup > 0)
+    bars = list(melody.bars[first:])
     for number, bar in enumerate(bars):
         is_detached = asked.get("staccato", False) and (number % PHRASE_BARS == 2 or not wants_slurs)
         if wants_slurs and not is_detached:
@@ -67,7 +69,7 @@ def phrased(melody: Voice, needs: Needs, *, by_default: bool) -> Voice:
         is_due = name == "accent" and by_default and needs.grade is not None and needs.grade.level > 3
         if asked.get(name, is_due) and not _has(bars, name):
             bars = list(_with_sign(bars, name))
-    return replace(melody, bars=tuple(bars))
+    return replace(melody, bars=(*melody.bars[:first], *bars))
 
 
 def without(voice: Voice, unwanted: set[str]) -> Voice:
@@ -88,11 +90,9 @@ def _slurred(bar: Bar) -> Bar:
     """A slur joins notes that move by step or small leap, within half a bar or, among quick notes, a beat."""
     meter = bar.meter or TimeSignature()
     beats = meter.quarters / meter.beat
-    group = (
-        meter.beat
-        if len(bar.notes) > 2 * beats
-        else meter.quarters / (2 if len(bar.notes) > 4 and beats % 2 == 0 else 1)
-    )
+    group = meter.quarters / 2 if len(bar.notes) > 4 and beats % 2 == 0 else meter.quarters
+    if len(bar.notes) > 2 * beats:
+        group = meter.beat
     notes, start, onset = list(bar.notes), 0, Fraction(0)
     for place, (note, after) in enumerate(zip(bar.notes, [*bar.notes[1:], None], strict=True)):
         onset += note.quarters
@@ -112,9 +112,9 @@ def _leads_to(note: Note, after: Note) -> bool:
 def _dotted(bar: Bar, *, at_any_pace: bool) -> Bar:
     """Staccato suits two or more even, unslurred notes in a row."""
     beat = min((bar.meter or TimeSignature()).beat, Fraction(1))
-    longest = (
-        beat if at_any_pace or not bar.tempo else min(beat, _LONGEST_STACCATO_S * bar.tempo.quarters_per_minute / 60)
-    )
+    longest = float(beat)
+    if bar.tempo and not at_any_pace:
+        longest = min(longest, _LONGEST_STACCATO_S * bar.tempo.quarters_per_minute / 60)
     free, is_slurred, is_held = [], False, False
     for note in bar.notes:
         is_slurred = is_slurred or note.slur == "start"

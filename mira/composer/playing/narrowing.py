@@ -53,7 +53,7 @@ def narrowed(
 
 
 def _key(preferences: Preferences, controls: Controls, level: int, semitones: int, rng: Random) -> Tonality | None:
-    """A sounding key whose written signature is among the hardest of the grade. Chords and key changes bring their own."""
+    """A sounding key that is written with the grade's hardest signatures. Chords and key changes bring their own."""
     if controls.key and controls.key.tonic:
         return Tonality(controls.key.tonic, controls.key.mode)
     if controls.chords or any(cue.check.kind in ("key", "key_change") for cue in controls.timeline):
@@ -94,7 +94,7 @@ def _range(needs: Needs, lead: InstrumentEntry, key: Tonality | None, semitones:
     span = min(span, len(notes) - 1)
     middle = notes.start + (len(notes) - span) / (4 if lead.is_keyboard else 2)
 
-    final = needs.controls.final and Pitch.parse(needs.controls.final.note).pitch_class
+    final = Pitch.parse(needs.controls.final.note).pitch_class if needs.controls.final else None
 
     def cost(low: int) -> float:
         tonic = (key.scale[0] - low) % 12 if key else 0

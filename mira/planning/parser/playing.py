@@ -9,7 +9,8 @@ from mira.planning.parser.numbers import NUMBER, TO, number
 
 TEACHING = r"\b(?:sight[- ]?read\w*|(?:my|an?) (?:\w+ )?(?:student|pupil)s?\b(?! film)|five[- ]finger pos)"
 FOR_PLAYERS = (
-    rf"{TEACHING}|\b(?:grade \d|[ée]tude|sheet music|lead sheet|score and parts|easy to (?:play|read)|pdfs?)\b"
+    rf"{TEACHING}|\b(?:grade \d|[ée]tude|sheet music|lead sheet|score and parts"
+    r"|easy to (?:play|read)|pdfs?)\b"
 )
 """Words that show that somebody is to play the piece from the page."""
 CONCERT_PITCH = r"\b(?:concert|sounding)(?: (?:pitch|key)\b|(?= (?:in )?(?-i:[A-G])[#b]?\b|\)|$|[,.]))"
@@ -19,12 +20,11 @@ _NOTATED = rf"{FOR_PLAYERS}|{VALUE}|\b(?:bars?|measures?|slurs?|notation|marked|
 _PITCH_NAME = r"(?P<letter>[A-G])(?P<flat>b|[- ]?flat)?"
 _PITCH_BEFORE = rf"(?<![\w#'])(?<!\bin )(?<!\bof ){_PITCH_NAME}[- ]\Z"
 _PITCH_AFTER = (
-    rf" (?:in |\((?:in )?){_PITCH_NAME}(?![\w#'])(?![- ]?(?:sharp|flat|maj|min|harmonic|pentatonic|blues|\w+ian\b))\)?"
+    rf" (?:in |\((?:in )?){_PITCH_NAME}(?![\w#'])"
+    r"(?![- ]?(?:sharp|flat|maj|min|harmonic|pentatonic|blues|\w+ian\b))\)?"
 )
 _WORK = r"(?:[- ](?:sight[- ]?reading|level|standard|piece|test|exercise|study)s?\b)*"
-_GRADE = (
-    rf"\b(?:(?:at |for )?(?:abrsm|trinity|rcm|ameb) )?(?<!\w-)grade[- :]{{0,2}}(?P<level>{NUMBER})(?!{TO}\d|/| or \d){_WORK}"
-)
+_GRADE = rf"\b(?:(?:at |for )?(?:abrsm|trinity|rcm|ameb) )?(?<!\w-)grade[- :]{{0,2}}(?P<level>{NUMBER})(?!{TO}\d|/| or \d){_WORK}"
 _LEVELS = {"very easy": 1, "easy": 2, "beginner": 1, "elementary": 2, "intermediate": 4, "advanced": 7}
 _HARDEST_EASY = 2
 _LEVEL = (
