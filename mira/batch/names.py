@@ -10,11 +10,6 @@ MAX_NAME_BYTES = 120
 _MEDIA_SUFFIX = re.compile(r"\.(wav|flac|mp3|ogg|aiff?|m4a|midi?)$", re.IGNORECASE)
 
 
-def slug(text: str) -> str:
-    """A text's first words, in any script."""
-    return "-".join(re.findall(r"[^\W_]+", text.lower())[:6])[:40].rstrip("-")
-
-
 class Names:
     """Gives out names that stay distinct where the file system ignores case or Unicode form."""
 

@@ -12,11 +12,12 @@ from typing import Any
 
 from mira._support.tables import Row
 from mira.batch.cells import value_in
-from mira.batch.names import Names, slug
+from mira.batch.names import Names
 from mira.batch.sheets import FIRST_COLUMNS, read_sheet
 from mira.core.errors import BackendUnavailable, ConfigError, InputError, MiraError
 from mira.core.files import digest, reading
 from mira.core.settings import Settings
+from mira.core.wording import slug
 from mira.jobs.operations import check_inputs, validate
 from mira.jobs.spec import RunSpec
 from mira.planning.material import require_themes

@@ -164,12 +164,12 @@ def _between(notes: Sequence[Note], start: Fraction, end: Fraction) -> tuple[Not
 
 
 def _in_place_of(bars: Sequence[Bar], notes: dict[int, tuple[Note, ...]], *, silent_pickup: bool) -> Iterator[Bar]:
-    """The given bars with other notes. A dynamic that stood in a silenced pickup moves on to the next note."""
-    pending = None
+    """The tune's bars with another part's notes, which follow the tune's dynamics."""
+    wanted, marked = "mf", None
     for number, bar in enumerate(bars):
-        own = list(notes.get(number, ()))
-        if number == 0 and silent_pickup:
-            pending, own = next((note.dynamic for note in own if note.dynamic), "mf"), []
-        elif pending and (first := next((at for at, note in enumerate(own) if note.pitches), None)) is not None:
-            own[first], pending = replace(own[first], dynamic=own[first].dynamic or pending), None
+        wanted = next((note.dynamic for note in reversed(bar.notes) if note.dynamic), wanted)
+        own = [] if number == 0 and silent_pickup else [replace(note, dynamic=None) for note in notes.get(number, ())]
+        first = next((at for at, note in enumerate(own) if note.pitches), None)
+        if first is not None and wanted != marked:
+            own[first], marked = replace(own[first], dynamic=wanted), wanted
         yield replace(bar, notes=tuple(own) or (Note((), bar.quarters),), section="", direction="")

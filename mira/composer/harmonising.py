@@ -62,7 +62,7 @@ def chord_of(symbol: ChordSymbol, key: Tonality, *, stated: bool = True) -> Name
         if free := [each for each in rivals if each not in symbol.tones]:
             scale[scale.index(free[0])] = tone
     return NamedChord(
-        symbol.tones, tuple(scale), bass=symbol.bass and symbol.bass.pitch_class, stated=stated, named=symbol
+        symbol.tones, tuple(scale), bass=symbol.bass.pitch_class if symbol.bass else None, stated=stated, named=symbol
     )
 
 

@@ -57,7 +57,7 @@ def fitted_to_words(outline: Outline, measures: Sequence[Measure], lyrics: str) 
                 notes[-1][1],
             )
         sung_until = stop * full
-        pitches = _pitches(places, [event for event in old if event.place < sung_until], first * full)
+        pitches = _pitches(places, [event for event in old if event.place < sung_until] or old[:1], first * full)
         for syllable, place, end, pitch in zip(line, places, [*places[1:], sung_until], pitches, strict=True):
             notes.append((Event(place, end - place, pitch), (syllable.text,)))
     notes += [(event, ()) for event in old if event.place >= sung_until]
@@ -185,8 +185,6 @@ def _cheapest(
 def _pitches(places: Sequence[Fraction], tune: Sequence[Event], downbeat: Fraction) -> list[tuple[int, ...]]:
     """What the tune was playing at each place. The line's last note is the tune's last, so its cadence stays."""
     inside = [event for event in tune if event.place + event.quarters > downbeat] or tune[-1:]
-    if not inside:
-        return []
     sounding = [next((each for each in reversed(inside) if each.place <= place), inside[0]) for place in places[:-1]]
     return [event.pitches for event in (*sounding, inside[-1])]
 

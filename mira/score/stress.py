@@ -17,7 +17,9 @@ def strength(meter: TimeSignature, place: Fraction) -> int:
     sizes = [3] * (meter.count // 3) if meter.compound else twos_and_threes(meter.count)
     if place == 0:
         return DOWNBEAT
-    if place / pulse in accumulate(sizes) or (meter.count == 2 and pulse > 1 and place == pulse):
+    if any(place == pulse * start for start in accumulate(sizes)) or (
+        meter.count == 2 and pulse > 1 and place == pulse
+    ):
         return STRONG_BEAT
     if pulse >= 1 and place % 1 == 0:
         return BEAT

@@ -17,7 +17,8 @@ _GAP = r" ?\|+ ?|(?P<gap> ?(?:->|[-—>→]) ?|, ?| )"
 _LABEL = r"(?:(?:chord )?(?:progression|sequence|changes|loop|vamp|turnaround|cadence)|chords)"
 _PROGRESSION = (
     rf"(?P<label>\b(?:(?:the|an?) )?{_LABEL}(?: ?[:=] ?| (?:of|is|are|go(?:es)?) | ))?(?<![\w#/])(?:\|:? ?)?"
-    rf"(?P<chords>{_CHORD}(?:(?:{_GAP}|(?(label) (?:and|then) |(?!))){_CHORD})(?:(?: ?\|+ ?|(?(gap)(?P=gap)| )|,? (?:and|then) ){_CHORD}){{0,126}})"
+    rf"(?P<chords>{_CHORD}(?:(?:{_GAP}|(?(label) (?:and|then) |(?!))){_CHORD})"
+    rf"(?:(?: ?\|+ ?|(?(gap)(?P=gap)| )|,? (?:and|then) ){_CHORD}){{0,126}})"
     rf"(?: ?:?\|+)?(?P<noun> (?!loop){_LABEL}\b)?"
 )
 _NOT_CHORDS = r"\b(?:notes|pitches|keys?|tun(?:ed|ing)|strings|form|structure|melody(?: goes)?|scale)(?: of| to|:)? "
