@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from importlib.resources import files
 
 from mira.core.errors import InputError
+from mira.score.musicxml_stretches import stretches
 
 _OPTIONS = {
     "adjustPageHeight": True,
@@ -41,7 +42,8 @@ def to_svg(musicxml: str) -> str:
     Raises:
         InputError: the text is not MusicXML.
     """
-    return _MUSIC_TEXT.sub(_as_unicode, _stack(_engraved(musicxml, _OPTIONS)))
+    pages = [page for stretch in stretches(musicxml) for page in _engraved(stretch, _OPTIONS)]
+    return _MUSIC_TEXT.sub(_as_unicode, _stack(pages))
 
 
 def to_pages(musicxml: str, *, staves: int) -> list[str]:

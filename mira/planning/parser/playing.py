@@ -24,7 +24,10 @@ _PITCH_AFTER = (
     r"(?![- ]?(?:sharp|flat|maj|min|harmonic|pentatonic|blues|\w+ian\b))\)?"
 )
 _WORK = r"(?:[- ](?:sight[- ]?reading|level|standard|piece|test|exercise|study)s?\b)*"
-_GRADE = rf"\b(?:(?:at |for )?(?:abrsm|trinity|rcm|ameb) )?(?<!\w-)grade[- :]{{0,2}}(?P<level>{NUMBER})(?!{TO}\d|/| or \d){_WORK}"
+_GRADE = (
+    rf"\b(?:(?:at |for )?(?:abrsm|trinity|rcm|ameb) )?"
+    rf"(?<!\w-)grade[- :]{{0,2}}(?P<level>{NUMBER})(?!{TO}\d|/| or \d){_WORK}"
+)
 _LEVELS = {"very easy": 1, "easy": 2, "beginner": 1, "elementary": 2, "intermediate": 4, "advanced": 7}
 _HARDEST_EASY = 2
 _LEVEL = (
