@@ -3,9 +3,9 @@
 import hashlib
 import json
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -16,12 +16,14 @@ from mira.batch.names import Names
 from mira.batch.sheets import FIRST_COLUMNS, read_sheet
 from mira.core.errors import BackendUnavailable, ConfigError, InputError, MiraError
 from mira.core.files import digest, reading
+from mira.core.options import DeliveryOptions
 from mira.core.settings import Settings
 from mira.core.wording import slug
 from mira.jobs.operations import check_inputs, validate
 from mira.jobs.spec import RunSpec
 from mira.planning.material import require_themes
 from mira.run.assembly import assemble
+from mira.run.delivery.form import Form, reformatting
 from mira.run.events import Parts, Started
 from mira.run.inputs import input_files
 from mira.run.journal import require_vacant
@@ -47,6 +49,8 @@ class Task:
     started: Started | None = None
     """The first line of its journal, if it has one."""
     complete: bool = False
+    new_form: Form = field(default_factory=dict)
+    """The options of delivery that differ from those it was last given."""
 
     @property
     def accepted(self) -> bool:
@@ -79,14 +83,20 @@ class Batch:
         return sum(task.generations for task in self.tasks)
 
 
-def plan_batch(sheet: Path, out: Path, defaults: Mapping[str, Any], tab: str | None = None) -> Batch:
-    """`defaults` are the keywords of `RunSpec.of` that a row gets where its own cell is empty."""
+def plan_batch(
+    sheet: Path,
+    out: Path,
+    defaults: Mapping[str, Any],
+    tab: str | None = None,
+    track: Callable[[Sequence[Row]], Iterable[Row]] = iter,
+) -> Batch:
+    """`defaults` are the keywords of `RunSpec.of` for a row's empty cells. `track` may show how far it has got."""
     checker = _Checker(sheet.parent, out.absolute() / RUNS, defaults)
     table = read_sheet(sheet, tab)
     checker.know(table.rows)
     names = Names()
     cues = []
-    for row in table.rows:
+    for row in track(table.rows):
         request = row.values.get("request", "")
         cue = Cue(row=row.number, name=names.claim(row.values.get("name") or slug(request)), request=request)
         try:
@@ -162,7 +172,7 @@ class _Checker:
             task = self._task(self._spec(row.values))
         if task.folder in self.tasks:
             self._note(row, "repeat an earlier one share its music", "For other music")
-        elif not task.complete:
+        elif not task.complete and task.generations:
             self._validate(task)
         if task.started and (taste := task.started.taste):
             with suppress(InputError):  # A run has its own copy of a taste that is gone.
@@ -199,23 +209,27 @@ class _Checker:
         return None
 
     def _task(self, spec: RunSpec, theme_from: Path | None = None) -> Task:
-        folder = self._runs / self._run_name(spec, theme_from)
+        """A run serves any form of delivery, unless it is mira 0.1's or another row needs it in another form."""
+        folder, own = (self._runs / self._run_name(spec, theme_from, in_form=each) for each in (False, True))
+        if own.exists() or (folder in self.tasks and self.tasks[folder].spec.options != spec.options):
+            folder = own
         task = Task(spec=spec, folder=folder, generations=spec.options.budget, theme_from=theme_from)
         return self.tasks.get(folder) or _as_found(task)
 
-    def _run_name(self, spec: RunSpec, theme_from: Path | None) -> str:
+    def _run_name(self, spec: RunSpec, theme_from: Path | None, *, in_form: bool) -> str:
         """What is asked decides the folder, and the row's name and place do not, so that they are free to change.
 
         Fields at their defaults are left out, so that a release that adds one still finds the runs that were paid
         for. A file counts by its content, a taste by its name, and another row's theme by that row's run.
         """
         brief = spec.brief.model_dump(mode="json", exclude_defaults=True)
-        for field, path in input_files(spec.brief).items():
+        for name, path in input_files(spec.brief).items():
             with reading(path):
-                brief[field] = self._digest(path)
+                brief[name] = self._digest(path)
         if theme_from:
             brief["theme"] = theme_from.name
-        options = spec.options.model_dump(mode="json", exclude_defaults=True)
+        left_out = None if in_form else set(DeliveryOptions.model_fields)
+        options = spec.options.model_dump(mode="json", exclude_defaults=True, exclude=left_out)
         listeners = [name for name in spec.parts.verifiers if name not in USUAL]
         identity = [brief, options, spec.parts.backend, spec.parts.planner, listeners]
         if spec.taste is not None:
@@ -244,8 +258,17 @@ def _as_found(task: Task) -> Task:
     except InputError:
         state = RunState.load(task.folder)
         spent = sum(take.cost for take in state.tree.takes.values() if take.files or take.error) if state.planned else 0
-        left = 0 if state.complete else state.budget - spent
-        return replace(task, started=state.started, complete=state.complete, generations=left)
+        options = task.spec.options
+        named = {
+            *state.chosen_form,
+            *options.model_dump(include=set(DeliveryOptions.model_fields), exclude_defaults=True),
+        }
+        change = reformatting(state.chosen_form, options.model_dump(include=named))
+        form = change.options if change else {}
+        left = 0 if state.complete and not form.get("stems") else state.budget - spent
+        return replace(
+            task, started=state.started, complete=state.complete and not form, generations=left, new_form=form
+        )
     return task
 
 

@@ -11,7 +11,7 @@ from mira.batch.plan import Task
 from mira.core.errors import InputError, MiraError, StorageError, WorkerLost
 from mira.core.take import total_cost
 from mira.core.wishes import Wishes
-from mira.jobs.operations import accept, finish_run
+from mira.jobs.operations import accept, extend, finish_run
 from mira.jobs.pool import Pool
 from mira.jobs.spec import RunSpec
 from mira.run.result import Result
@@ -108,6 +108,8 @@ def _start(task: Task, pool: Pool, *, accepted: bool) -> Future[Outcome]:
     try:
         if not accepted:
             accept(_with_theme(task), task.folder, task.folder.name)
+        elif task.new_form:
+            extend(task.folder, form=task.new_form)
     except StorageError as error:
         refused.set_exception(error)
     except MiraError as error:

@@ -29,11 +29,11 @@ def batch(
     from mira.batch.output import require_usable
     from mira.batch.plan import plan_batch
     from mira.batch.report import Report
-    from mira.cli.batch_progress import run_batch, show_ending, show_plan, show_rows
+    from mira.cli.batch_progress import run_batch, show_ending, show_plan, show_rows, while_checking
     from mira.core.errors import InputError, MiraError
 
     require_usable(out)
-    plan = plan_batch(file, out, fields, sheet)
+    plan = plan_batch(file, out, fields, sheet, track=while_checking)
     report = Report(plan, out)
     if dry_run and not as_json:
         show_rows(report)

@@ -2,11 +2,13 @@
 
 import shlex
 from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 from rich.text import Text
 
+from mira._support.tables import Row
 from mira.batch.output import SUMMARY, Output
 from mira.batch.plan import RUNS, Batch, Cue
 from mira.batch.report import Report
@@ -19,11 +21,19 @@ from mira.jobs.pool import open_pool
 
 _COLOURS = {"passed": "green", "unmet": "yellow"}
 _MOST_LISTED = 12
+_MANY_ROWS = 50
 
 
 def progress_bar() -> Progress:
     columns = "{task.description}", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
     return Progress(*columns, console=err, transient=True, disable=not err.is_terminal, redirect_stdout=False)
+
+
+def while_checking(rows: Sequence[Row]) -> Iterator[Row]:
+    if len(rows) > _MANY_ROWS and not err.is_terminal:
+        err.print(f"Checking {len(rows):,} rows.")
+    with progress_bar() as progress:
+        yield from progress.track(rows, description="Checking")
 
 
 def show_rows(report: Report) -> None:

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+import soundfile
 from filelock import FileLock
 
 from mira.batch.output import Output
@@ -48,6 +49,15 @@ def statuses(outcome):
 def summary():
     with Path("out/summary.csv").open(encoding="utf-8-sig", newline="") as file:
         return list(csv.DictReader(file))
+
+
+def test_a_sheet_is_delivered_again_in_another_form_at_no_cost(mira, threads):
+    Path("cues.csv").write_text("name,request,format\ninn,2 bars of flute,\nweb,2 bars of flute,ogg\n")
+    first = mira("batch", "cues.csv", "--out", "out", "--budget", 1, "--json").json
+    again = mira("batch", "cues.csv", "--out", "out", "--budget", 1, "--format", "flac", "--rate", 48000, "--json").json
+    assert (again["generations"], again["rows"][0]["run"]) == (1, first["rows"][0]["run"]), "only web is new"
+    assert [row["files"]["audio"] for row in again["rows"]] == ["inn.flac", "web.ogg"]
+    assert soundfile.info("out/inn.flac").samplerate == 48000
 
 
 def test_the_composer_delivers_files_named_after_the_rows(mira, threads):

@@ -143,8 +143,8 @@ def test_a_loop_is_whole_bars_at_any_length(seconds):
 
 def test_an_intro_leads_into_its_loop_to_the_sample():
     rubric = {"items": [{"text": "intro, then a loop", "check": {"kind": "loop", "intro": True}}]}
-    result, loop, _ = refine("x", music := piece(bars=16), rubric=rubric)
-    intro = audio.read(result.files["intro"])
+    result, _, _ = refine("x", music := piece(bars=16), rubric=rubric)
+    intro, loop = (audio.read(result.files[role]) for role in ("intro", "loop"))
     joined = np.r_[intro.frames[:, 0], loop.frames[:RATE, 0]]
     assert intro.seconds > 3
     assert np.abs(joined - music[: len(joined)]).max() < 1e-3

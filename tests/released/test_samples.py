@@ -56,6 +56,11 @@ def test_a_finished_run_goes_on_with_a_note(name):
     assert (now["notes"], now["budget"], now["error"]) == ([NOTE], then["budget"] + 1, None)
     assert len(now["takes"]) > len(then["takes"])
     kept = {field: then[field] for field in ("id", "request", "parts", "options", "takes")}
+    for old, new in zip(kept["takes"], now["takes"], strict=False):
+        if any(
+            verdict["score"] is not None for name, verdict in new["verdicts"].items() if name not in old["verdicts"]
+        ):
+            del old["score"]  # It is the mean of the verdicts, to which the note has added.
     assert cut_to(kept, now | {"takes": now["takes"][: len(then["takes"])]}) == kept
     assert {item["text"] for item in now["rubric"]["items"]} >= {NOTE, *(i["text"] for i in then["rubric"]["items"])}
     assert contents(run / "takes").items() >= takes.items()
@@ -94,7 +99,7 @@ def test_every_run_opens_in_the_viewer():
 def test_a_finished_batch_spends_nothing():
     before, now = contents("music"), command(*BATCH).json
     assert (now["generations"], now["notes"]) == (0, [])
-    summary = {Path("music/summary.csv"): "may gain columns"}
+    summary = {Path("music/summary.csv"): "may gain columns", Path("music/.summaries"): "is a new ledger"}
     assert contents("music") | summary == before | summary
     assert not ledger()
 
