@@ -3,7 +3,8 @@
 from mira.audio.clip import CEILING, Clip, Samples, rms
 from mira.audio.loudness import loudness_lufs, normalise
 from mira.audio.reading import MAX_MINUTES, probe, read, seconds_of
-from mira.audio.writing import FORMATS, write
+from mira.audio.writing import write
+from mira.core.formats import FORMATS
 
 __all__ = [
     "CEILING",

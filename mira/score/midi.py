@@ -75,9 +75,9 @@ def _conductor_track(score: Score) -> Iterator[Event]:
             if message.bytes() != in_force.get(message.type):
                 in_force[message.type] = message.bytes()
                 yield start, message
-    for index, place, _, pace in ritardando.paces(score.melody.bars) if score.feel else ():
+    for index, offset, _, pace in ritardando.paces(score.melody.bars) if score.feel else ():
         own = score.melody.bars[index].tempo or tempo
-        yield lines[index] + place, _tempo(Metronome(own.bpm * pace, own.beat))
+        yield lines[index] + offset, _tempo(Metronome(own.bpm * pace, own.beat))
 
 
 def _note_track(player: Player, channel: int, *, as_heard: bool) -> Iterator[Event]:

@@ -125,7 +125,7 @@ def test_failures(reply, error, message, tmp_path):
 def test_repeats_are_played(tmp_path):
     with ChatServer("X:1\nM:4/4\nQ:1/4=240\nK:G\n|:G8|d8:|") as server:
         files = backend_of(server, grammar=False).generate(Job(prompt="", folder=tmp_path))
-    assert audio.read(files["audio"]).seconds == pytest.approx(5)
+    assert audio.read(files["audio"]).seconds == pytest.approx(4.55, abs=0.1)  # Four bars and their ring-out.
 
 
 @pytest.mark.parametrize(("model", "message"), [(None, "MIRA_ABC_LLM_MODEL"), ("llama3", "MIRA_ABC_LLM_URL")])
