@@ -50,6 +50,11 @@ def test_a_note_becomes_checks_against_the_take(noted, note, gained):
     assert noted(note) == ("keep", gained)
 
 
+def test_a_pickup_is_no_bar(noted, tmp_path):
+    (tmp_path / "take.abc").write_text("X:1\nM:3/4\nL:1/4\nK:C\nG|CDE|FGA|GED|C2|]\n")
+    assert noted("twice as long") == ("keep", {"8 bars long"})
+
+
 @pytest.mark.parametrize("note", ["another tune", "start over", "I don't like the melody", "try something different"])
 def test_new_music_is_asked_for_in_so_many_words(noted, note):
     assert noted(note) == ("replace", set())

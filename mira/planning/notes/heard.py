@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from mira.core.backend import BackendInfo
-from mira.core.checks import Loudness, Meter
+from mira.core.checks import Length, Loudness, Meter
 from mira.core.planner import Brief
 from mira.core.rubric import Rubric
 from mira.planning.source import Source
@@ -31,6 +31,7 @@ class Heard:
         if "abc" not in files:
             return cls(replace(source, now=asked.model_copy(update=found)), is_recording=True)
         score = read_file(files["abc"])
+        found["length"] = Length.checked(bars=score.bar_count - bool(score.pickup))
         if meter := score.melody.bars[0].meter:
             found["meter"] = Meter.model_construct(signature=str(meter))
         if "audio" in files:

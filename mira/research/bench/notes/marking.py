@@ -86,7 +86,7 @@ def _is_kept(note: Note, old: Track, new: Track, before: Piece, after: Piece) ->
     last = min(before.bars + 1, after.bars + (after.bars == before.bars))
 
     def compared(track: Track) -> list[tuple[Fraction, int]]:
-        bars = ((before.bar_of(onset), (onset, key)) for onset, key in track.line)
+        bars = ((before.bar_of(onset), (onset, key)) for onset, key in track.line if onset < before.quarters)
         return [each for bar, each in bars if bar < last and (note.kind, bar) != ("bar", note.bar)]
 
     was, now = compared(old), compared(new)
