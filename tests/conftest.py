@@ -70,7 +70,7 @@ def clean_settings(monkeypatch, tmp_path, deaf_url):
     for name in list(os.environ):
         if name.startswith("MIRA_") or name.endswith("_API_KEY"):
             monkeypatch.delenv(name)
-    for service in ("ACE_STEP", "MUSICBRAINZ", "WIKIPEDIA"):
+    for service in ("ACE_STEP", "COMFYUI", "MUSICBRAINZ", "WIKIPEDIA"):
         monkeypatch.setenv(f"MIRA_{service}_URL", deaf_url)
     monkeypatch.setenv("MIRA_AUTO_FETCH", "0")
     monkeypatch.setenv("MIRA_CACHE", str(tmp_path / "cache"))

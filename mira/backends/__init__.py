@@ -10,6 +10,7 @@ BACKENDS: Registry[Backend] = Registry(
         "abc-llm": "mira.backends.abc_llm:AbcLlm",
         "ace-step": "mira.backends.remote.ace_step:AceStep",
         "ace-step-local": "mira.backends.local.ace_step:AceStepLocal",
+        "comfyui": "mira.backends.remote.comfyui:ComfyUi",
         "musicgen": "mira.backends.local.musicgen:MusicGen",
         "songgeneration": "mira.backends.programs.songgeneration:SongGeneration",
         "yue2": "mira.backends.programs.yue2:Yue2",

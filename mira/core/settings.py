@@ -94,6 +94,12 @@ class Settings(BaseSettings):
     """Whether the server's language model plans each take. The seed does not fix what it plans."""
     ace_step_api_key: SecretStr | None = _key("ace_step_api_key", "ACESTEP_API_KEY")
     ace_step_local_model: str = "ACE-Step/acestep-v15-xl-turbo-diffusers"
+    comfyui_url: str = "http://127.0.0.1:8188"
+    comfyui_workflow: Path | None = None
+    comfyui_inputs: str = ""
+    """Where fields go that mira does not find by itself, as "prompt=6.text,seed=3.seed"."""
+    comfyui_api_key: SecretStr | None = None
+    """For a proxy before the server, which has no key of its own."""
     musicgen_model: str = "facebook/musicgen-small"
     songgeneration_dir: Path | None = None
     songgeneration_model: Path | None = None

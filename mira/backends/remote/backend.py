@@ -31,9 +31,9 @@ BILLED = "Every take is billed. This adapter was tested against a stand-in, and 
 OUTAGE_S = 60.0
 """How long a server may be down, without a break, before the run stops."""
 FIRST_PAUSE_S = 0.1
-IN_BATCH = "#"
+TASK, IN_BATCH = "task:", "#"
 
-_SENT, _TASK = "sent", "task:"
+_SENT = "sent"
 _NOT_REPEATED = "It may have started a job, so it is not sent again."
 _LONGEST_SUBMIT_PAUSE_S = 10.0
 
@@ -128,9 +128,9 @@ class RemoteBackend(ABC):
         if self._needs_key and not self._server.has_key:
             raise ConfigError(f"The {self.info.name} backend needs a key. Set {self._server.key_variable}.")
 
-    def _save(self, sound: bytes, folder: Path) -> Path:
+    def _save(self, sound: bytes, folder: Path, name: str = "take") -> Path:
         """Name the file by what it holds, whatever the service called it."""
-        path = folder / "take"
+        path = folder / name
         path.write_bytes(sound)
         try:
             audio.read(path)
@@ -175,10 +175,10 @@ class PollingBackend(RemoteBackend):
         """Ask once, and return the audio or raise `Pending`. It is repeated freely, so it must start nothing."""
 
     def _obtain(self, job: Job) -> bytes:
-        if job.receipt is not None and job.receipt.startswith(_TASK):
-            return self._collect(job.receipt.removeprefix(_TASK), job)
+        if job.receipt is not None and job.receipt.startswith(TASK):
+            return self._collect(job.receipt.removeprefix(TASK), job)
         task = self._submit(job, self._task_id)
-        job.save_receipt(_TASK + task)
+        job.save_receipt(TASK + task)
         return self._collect(task, job)
 
     def _submit_together(self, jobs: Sequence[Job], **changes: object) -> None:
@@ -191,7 +191,7 @@ class PollingBackend(RemoteBackend):
         with self._exchange():
             task = self._submit(replace(jobs[0], save_receipt=save_receipts), self._task_id, **changes)
         for place, job in enumerate(jobs):
-            job.save_receipt(f"{_TASK}{task}{IN_BATCH}{place}")
+            job.save_receipt(f"{TASK}{task}{IN_BATCH}{place}")
 
     def _collect(self, task: str, job: Job) -> bytes:
         title = self._server.title

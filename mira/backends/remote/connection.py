@@ -1,7 +1,7 @@
 """HTTP to one configured server. This is the only place that holds its key."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -36,6 +36,8 @@ class Connection:
     key_header: str = "Authorization"
     limit_s: float
     """The longest that one exchange may take."""
+    raise_own_error: Callable[[Reply], None] = lambda reply: None
+    """For a service whose refusals say more than `Reply` can read. It sees each reply first."""
 
     @property
     def address(self) -> str:
@@ -90,6 +92,7 @@ class Connection:
         if key := reveal(self.key):
             request["headers"] = {self.key_header: f"Bearer {key}" if self.key_header == "Authorization" else key}
         reply = self._send(method, url, quiet_s, **request)
+        self.raise_own_error(reply)
         reply.raise_for_status(self.title, url_variable=self.url_variable, key_variable=self.key_variable)
         return reply
 
