@@ -21,9 +21,12 @@ from mira.core.backend import Backend, BackendInfo, Job
 from mira.core.checks import Check, Duration, Instrument, Tempo
 from mira.core.controls import Controls
 from mira.core.operation import Operation
+from mira.core.roles import is_stem
 from mira.score import abc
 
 __all__ = ["BackendContract"]
+
+_SEPARATIONS: dict[str, dict[str, JsonValue]] = {"extract": {"track": "drums"}, "separate": {}}
 
 
 class BackendContract:
@@ -70,8 +73,8 @@ class BackendContract:
             "extend": {"start_s": self.seconds * 3 / 4, "end_s": self.seconds * 3 / 2},
             "add": {"start_s": 0, "end_s": self.seconds, "track": "drums"},
         }
-        assert backend.info.operations <= edits.keys()
-        for kind in sorted(backend.info.operations):
+        assert backend.info.operations <= edits.keys() | _SEPARATIONS.keys()
+        for kind in sorted(backend.info.operations & edits.keys()):
             source = self._take(backend, tmp_path / f"before-{kind}")
             before = source["audio"].read_bytes()
             operation = Operation(kind=kind, editor="generator", settings=edits[kind])
@@ -85,6 +88,17 @@ class BackendContract:
             assert self._content(first) != self._content(source)
             assert self._content(first) == self._content(again) or not backend.info.seeded
             assert source["audio"].read_bytes() == before
+
+    def test_makes_the_stems_that_it_declares(self, backend: Backend, tmp_path: Path) -> None:
+        for kind in sorted(backend.info.operations & _SEPARATIONS.keys()):
+            source = self._take(backend, tmp_path / f"before-{kind}")
+            operation = Operation(kind=kind, editor="separator", settings=_SEPARATIONS[kind])
+            files = self._take(backend, tmp_path / kind, operation=operation, parent_files=source)
+            stems = [files["audio"]] if kind == "extract" else [files[role] for role in filter(is_stem, files)]
+            assert stems
+            for path in stems:
+                assert path.is_relative_to(tmp_path / kind)
+                assert audio.read(path).seconds >= audio.read(source["audio"]).seconds - 0.1
 
     def test_serves_a_run_with_any_text(self, backend: Backend, tmp_path: Path) -> None:
         agent = Agent(backend, planner="rules", verifiers=[], budget=1)

@@ -14,25 +14,26 @@ from mira.core.span import Span
 from mira.lexicon.tracks import TRACKS
 
 OPERATIONS = frozenset({"repaint", "extend"})
+ON_TRACKS = frozenset({"add", "extract"})
+"""Only a base model can do these."""
 
 _FRAMES_PER_S = 25
 _FEWEST_FRAMES = 128
-_TASKS = {"repaint": "repaint", "extend": "repaint", "add": "lego"}
+_TASKS = {"repaint": "repaint", "extend": "repaint", "add": "lego", "extract": "extract"}
 """There is no task that extends: a repaint that runs past the end does."""
 
 
-class _Settings(Span):
+class _Span(Span):
     end_s: float = Field(allow_inf_nan=False)
-    track: str | None = None
 
 
 def is_base(model: str) -> bool:
-    """Only its name tells a base model, which can add a track, from a turbo or an sft one."""
+    """Only its name tells a base model, which can work on tracks, from a turbo or an sft one."""
     return "base" in re.split(r"[\W_]+", re.split(r"[/\\]", model.rstrip("/\\"))[-1].lower())
 
 
 def on_model(info: BackendInfo, model: str) -> BackendInfo:
-    return info.model_copy(update={"operations": OPERATIONS | {"add"} if is_base(model) else OPERATIONS})
+    return info.model_copy(update={"operations": OPERATIONS | ON_TRACKS if is_base(model) else OPERATIONS})
 
 
 def is_edit(job: Job) -> bool:
@@ -48,17 +49,14 @@ def fields(job: Job, info: BackendInfo) -> dict[str, object]:
     kind = job.operation.kind
     if kind not in info.operations:
         raise GenerationFailed(f"This ACE-Step model can {' and '.join(sorted(info.operations))}, but cannot {kind}.")
-    settings = _settings(job)
-    task: dict[str, object] = {
-        "task_type": _TASKS[kind],
-        "repainting_start": settings.start_s,
-        "repainting_end": _frames(settings.end_s) / _FRAMES_PER_S,
-    }
-    if kind != "add":
+    task: dict[str, object] = {"task_type": _TASKS[kind]}
+    if span := _span(job):
+        task |= {"repainting_start": span.start_s, "repainting_end": _frames(span.end_s) / _FRAMES_PER_S}
+    if kind not in ON_TRACKS:
         return task
-    if settings.track not in TRACKS:
-        raise GenerationFailed(f"ACE-Step has no track {settings.track!r}. Choose from: {', '.join(sorted(TRACKS))}.")
-    return task | {"track_name": settings.track}
+    if (track := job.operation.settings.get("track")) not in TRACKS:
+        raise GenerationFailed(f"ACE-Step has no track {track!r}. Choose from: {', '.join(sorted(TRACKS))}.")
+    return task | {"track_name": track}
 
 
 def source(job: Job, rate: int) -> audio.Clip:
@@ -66,13 +64,17 @@ def source(job: Job, rate: int) -> audio.Clip:
     if "audio" not in job.parent_files:
         raise GenerationFailed(f"There is no audio to {job.operation.kind}.")
     clip = conformed(audio.read(job.parent_files["audio"]), rate, channels=2)
-    frames = max(_frames(clip.seconds), _frames(_settings(job).end_s), _FEWEST_FRAMES)
+    span = _span(job)
+    frames = max(_frames(clip.seconds), _frames(span.end_s) if span else 0, _FEWEST_FRAMES)
     return fitted(clip, 0, frames / _FRAMES_PER_S)
 
 
-def _settings(job: Job) -> _Settings:
+def _span(job: Job) -> _Span | None:
+    """A track is extracted from the whole piece."""
+    if job.operation.kind == "extract":
+        return None
     try:
-        return _Settings.model_validate(job.operation.settings)
+        return _Span.model_validate({name: each for name, each in job.operation.settings.items() if name != "track"})
     except ValidationError as error:
         raise GenerationFailed(
             f"An edit needs a start_s of 0 or more and a later end_s, not {job.operation.settings}."

@@ -83,6 +83,6 @@ def _limit_of(check: Check, verdict: Verdict) -> str | None:
 
 
 def _ask_a_generator(backend: BackendInfo) -> str:
-    if backend.operations:
+    if backend.operations & {"repaint", "extend", "add"}:
         return f", and the {backend.name} backend had no edit for it"
     return ": give --backend with a generator that can edit a recording, such as ace-step"

@@ -12,18 +12,18 @@ from mira.core.controls import Controls
 from mira.core.errors import BackendUnavailable, ConfigError, MiraError
 from mira.core.planner import Plan, Planner, Revision
 from mira.core.registry import prepare
-from mira.core.roles import is_stem
 from mira.core.take import Draft, Take, total_cost
 from mira.core.tree import Tree
 from mira.core.verdict import fatal_verdict
 from mira.edits import editors_for
 from mira.edits.limits import explain_unmet
 from mira.run.delivery import deliver
-from mira.run.delivery.form import form_for, form_warnings
+from mira.run.delivery.form import form_warnings
 from mira.run.events import Answered, Finished, Parts, Planned
 from mira.run.importing import import_source, role_of, without_own_faults
 from mira.run.losses import record_losses
 from mira.run.open_run import Run
+from mira.run.stems import Stems, check_for_stems
 from mira.run.workers import Cancelled, Workers
 from mira.search.mending import proposer
 from mira.search.policy import Move, Search
@@ -63,6 +63,7 @@ class Loop:
         if plan:
             run.record(Planned(plan=without_own_faults(plan, brief.source, self.panel) if brief.source else plan))
         record_losses(run)
+        check_for_stems(run, self.backend)
         if brief.source:
             import_source(run, brief.source)
 
@@ -99,18 +100,21 @@ class Loop:
     def finish(self, run: Run) -> None:
         """Take a planned run from wherever its journal stops to its end."""
         state, backend = run.state, self._bound(self.backend, run)
-        run.warn(backend.info.caveat)
-        self._warn_of_the_form(run)
+        stems = Stems(run, backend)
+        for message in (backend.info.caveat, *form_warnings(state.tree.plan.rubric, state.chosen_form), stems.outlook):
+            run.warn(message)
         panel = Panel([self._bound(verifier, run) for verifier in self.panel.verifiers])
         editors = editors_for(backend, panel.find_singing)
-        propose = proposer(editors, state.tree)
-        search = Search(state.tree, state.started.options, seeded=backend.info.seeded, propose=propose)
+        propose, options = proposer(editors, state.tree), state.started.options
+        search = Search(state.tree, options, seeded=backend.info.seeded, propose=propose, reserve=stems.reserve)
         stopped_by: MiraError | None = None
         try:
-            with Workers(run, backend, editors, panel) as workers:
+            with Workers(run, backend, [*editors, stems.editor], panel) as workers:
                 workers.finish(state.unfinished())
                 while not state.only_delivery_left and (takes := search.next_takes(partial(self._revise, run))):
                     _give_up_if_hopeless(state.tree, takes)
+                    workers.make(takes)
+                if takes := stems.to_buy(search.ranking.best()):
                     workers.make(takes)
         except (BackendUnavailable, Cancelled, ConfigError, _GaveUp) as error:
             stopped_by = error
@@ -118,23 +122,12 @@ class Loop:
             with suppress(Cancelled, ConfigError), Workers(run, backend, editors, panel) as workers:
                 while not run.cancelled and (takes := search.free_edits(last_resort=True)):
                     workers.make(takes)
-        best = search.ranking.best()
+        best = stems.added_to(search.ranking.best())
         end = _concluded(run, deliver(run, best, panel, editors, backend.info) if best else None, stopped_by)
         if best and state.tree.is_imported and not stopped_by:
             for reason in explain_unmet(state.tree, best, (end.delivery or best).verdicts, backend.info):
                 run.warn(reason)
         run.record(end)
-
-    def _warn_of_the_form(self, run: Run) -> None:
-        tree, info = run.state.tree, self.backend.info
-        has_stems = (
-            info.gives_stems
-            or info.plays_score
-            or any(is_stem(role) for take in tree.takes.values() for role in take.files)
-        )
-        rubric = tree.plan.rubric
-        for message in form_warnings(rubric, form_for(rubric, run.state.chosen_form), has_stems=has_stems):
-            run.warn(message)
 
     def _revise(self, run: Run, moves: Sequence[Move]) -> Sequence[Draft]:
         revisions = [

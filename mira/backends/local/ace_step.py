@@ -75,8 +75,8 @@ class AceStepLocal:
             if edit:
                 import torch
 
-                if job.operation.kind == "add" and pipeline.is_turbo:
-                    raise GenerationFailed("These are turbo weights, and only a base model can add a track.")
+                if (kind := job.operation.kind) in ace_step_edits.ON_TRACKS and pipeline.is_turbo:
+                    raise GenerationFailed(f"These are turbo weights, and only a base model can {kind} a track.")
                 source = ace_step_edits.source(job, pipeline.sample_rate)
                 edit["src_audio"], fields["audio_duration"] = torch.from_numpy(source.frames.T.copy()), source.seconds
             _warn_of_cut_lyrics(pipeline, lyrics, job)

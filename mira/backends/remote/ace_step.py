@@ -168,9 +168,10 @@ class AceStep(PollingBackend):
         if not item.file:
             raise failed("ACE-Step reported a take, but saved no file. The server's log says why.")
         self._warn_of_changes(item, index, job)
-        if job.operation.kind == "add" and item.dit_model and not ace_step_edits.is_base(item.dit_model):
-            self.info = ace_step_edits.on_model(self.info, item.dit_model)
-            raise GenerationFailed(f"The ACE-Step server used {item.dit_model}, and only a base model can add a track.")
+        kind, model = job.operation.kind, item.dit_model
+        if kind in ace_step_edits.ON_TRACKS and model and not ace_step_edits.is_base(model):
+            self.info = ace_step_edits.on_model(self.info, model)
+            raise GenerationFailed(f"The ACE-Step server used {model}, and only a base model can {kind} a track.")
         return self._server.get(item.file).body
 
     def _state(self, task: str) -> _Task:

@@ -1,15 +1,22 @@
 """ElevenLabs Music."""
 
+import io
 import re
 import textwrap
+import zipfile
+import zlib
+from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
 
 from mira.backends.lyrics import is_sung, sections, words
 from mira.backends.remote.backend import BILLED, BlockingBackend, Submission
-from mira.backends.remote.connection import Connection
+from mira.backends.remote.connection import MAX_REPLY_BYTES, Connection
 from mira.backends.remote.replies import Reply
 from mira.core.backend import BackendInfo, Job
-from mira.core.errors import BackendUnavailable
+from mira.core.errors import BackendUnavailable, GenerationFailed
+from mira.core.files import AUDIO_SUFFIXES
+from mira.core.roles import STEM
 from mira.core.settings import Settings
 
 _MIN_MS, _MAX_MS = 3_000, 600_000
@@ -41,8 +48,16 @@ class ElevenLabs(BlockingBackend):
         max_prompt_characters=4100,
         max_seconds=_MAX_MS / 1000,
         sings=True,
+        operations=frozenset({"separate"}),
         caveat=BILLED,
     )
+
+    def generate(self, job: Job) -> Mapping[str, Path]:
+        if job.operation.kind != "separate":
+            return super().generate(job)
+        with self._exchange():
+            stems = _unzipped(self._obtain(job)).items()
+            return {STEM + name: self._save(sound, job.folder, STEM + name) for name, sound in stems}
 
     def _connection(self, settings: Settings) -> Connection:
         return Connection(
@@ -56,6 +71,10 @@ class ElevenLabs(BlockingBackend):
         )
 
     def _submission(self, job: Job) -> Submission:
+        if job.operation.kind == "separate":
+            mix = job.parent_files["audio"]
+            upload = {"file": (mix.name, mix.read_bytes())}
+            return Submission("/v1/music/stem-separation", {"stem_variation_id": "six_stems_v1"}, upload)
         model, asked = self._settings.elevenlabs_model, job.controls.duration
         length_ms = min(max(round(asked.seconds * 1000), _MIN_MS), _MAX_MS) if asked else None
         # Lyrics can only travel in a plan, and a plan excludes the prompt and the fields that go with it.
@@ -69,6 +88,22 @@ class ElevenLabs(BlockingBackend):
 
     def _audio(self, reply: Reply) -> bytes:
         return reply.body
+
+
+def _unzipped(archive: bytes) -> dict[str, bytes]:
+    """Each audio file of a ZIP, by the words of its name."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(archive)) as zipped:
+            if sum(entry.file_size for entry in zipped.infolist()) > MAX_REPLY_BYTES:
+                raise GenerationFailed("ElevenLabs sent stems that are too large to unpack.")
+            paths = {name: PurePosixPath(name.lower()) for name in zipped.namelist()}
+            return {
+                re.sub(r"[\W_]+", "-", path.stem)[:40]: zipped.read(name)
+                for name, path in paths.items()
+                if path.suffix in AUDIO_SUFFIXES
+            }
+    except (zipfile.BadZipFile, zlib.error) as error:
+        raise GenerationFailed("ElevenLabs sent stems that are not a whole ZIP file.") from error
 
 
 def _parts(lyrics: str, length_ms: int | None) -> list[_Part]:

@@ -67,12 +67,10 @@ def is_loop(rubric: Rubric) -> bool:
     return any(isinstance(check, Loop) for check in rubric.checks())
 
 
-def form_warnings(rubric: Rubric, form: DeliveryOptions, *, has_stems: bool) -> Iterator[str]:
+def form_warnings(rubric: Rubric, chosen: Form) -> Iterator[str]:
     """What cannot be delivered, which is known before anything is spent."""
-    if form.format == "mp3" and is_loop(rubric):
+    if form_for(rubric, chosen).format == "mp3" and is_loop(rubric):
         yield "MP3 pads a file's ends and holds no loop points, so it cannot loop without a gap. Use ogg, flac or wav."
-    if form.stems and not has_stems:
-        yield "There can be no stems. They come from a score, or from a generator that offers them."
     for check in rubric.checks():
         if isinstance(check, FileFormat) and (check.container not in (None, *FORMATS) or check.bits == 32):
             yield f"mira cannot write the {check}. It writes {', '.join(FORMATS)}, at up to 24 bits."

@@ -8,6 +8,7 @@ import email
 import io
 import json
 import threading
+import zipfile
 from collections import defaultdict, deque
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -279,11 +280,23 @@ class MiniMaxServer(Server):
         return minimax_error(0, "success") | {"data": {"audio": tone().hex(), "status": 2}}
 
 
+def _six_stems(mix, rate):
+    """The names are fixed, and those that nobody plays are silent."""
+    shares, archive = {"drums": 0.25, "piano": 0.75}, io.BytesIO()
+    with zipfile.ZipFile(archive, "w") as zipped:
+        for name in ("bass", "drums", "guitar", "other", "piano", "vocals"):
+            zipped.writestr(f"{name}.mp3", encode(mix * shares.get(name, 0), rate, "mp3"))
+    return archive.getvalue()
+
+
 class ElevenLabsServer(Server):
     def answer(self, request):
         body = request.json
         if (given := request.headers.get("xi-api-key")) != KEY:
             return Answer(401, {"detail": {"status": "invalid_api_key", "message": f"Invalid API key {given}"}})
+        if request.path == "/v1/music/stem-separation" and body["stem_variation_id"] == "six_stems_v1":
+            self.accept(request)
+            return _six_stems(*soundfile.read(io.BytesIO(body["file"][1])))
         if request.path != "/v1/music":
             return Answer(404)
         if "composition_plan" in body and body.keys() & {"prompt", "music_length_ms", "force_instrumental"}:
