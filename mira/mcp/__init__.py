@@ -1,0 +1,1 @@
+"""mira as tools for an assistant, over the Model Context Protocol."""
