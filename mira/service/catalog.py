@@ -11,9 +11,8 @@ from pathlib import Path
 
 from mira.core.errors import InputError
 from mira.core.take import total_cost
+from mira.jobs.attendance import attendance, observe
 from mira.run.journal import JOURNAL
-from mira.run.snapshot import snapshot
-from mira.run.state import RunState
 from mira.service.errors import HttpError
 from mira.service.schemas import Listing, Summary
 
@@ -36,19 +35,28 @@ class Entry:
     backend: str
     created: float
     stamp: _Stamp
-    summarised: tuple[_Stamp | None, Summary] | None = None
+    place: str = ""
+    """The folder, relative to the catalog's."""
+    summarised: tuple[str, Summary] | None = None
+
+    def version(self) -> str:
+        """A tag that changes with the run's journal, with its files, and with whether anyone is seeing to it."""
+        folder = Path(self.folder)
+        facts = _stamp(self.folder), attendance(folder), [_changed_ns(each) for each in (folder, folder / "takes")]
+        return _digest(repr(facts))
 
     def summary(self) -> Summary:
         """This reads the whole journal, and so is done only for runs that are shown and have changed."""
-        stamp = _stamp(self.folder)
-        if self.summarised is None or self.summarised[0] != stamp:
-            self.summarised = stamp, self._summarise()
+        version = self.version()
+        if self.summarised is None or self.summarised[0] != version:
+            self.summarised = version, self._summarise()
         return self.summarised[1]
 
     def _summarise(self) -> Summary:
         known = {"id": self.id, "request": self.request, "backend": self.backend, "created": self.created}
+        known["folder"] = self.place
         try:
-            result = snapshot(RunState.load(Path(self.folder)))
+            _, result = observe(Path(self.folder))
         except InputError:  # Opening the run says what is wrong with it.
             return Summary.checked(**known, status="failed", score=None, takes=0, budget=0)
         score = result.best.score if result.best else None
@@ -59,6 +67,7 @@ class Entry:
             takes=total_cost(result.takes),
             budget=result.budget,
             wishes=result.wishes,
+            interrupted=result.interrupted,
         )
 
 
@@ -106,8 +115,10 @@ class Catalog:
         stamps = dict(_walk(str(self.root), MAX_DEPTH))
         for folder in self._by_folder.keys() - stamps.keys():
             self._note(folder, None)
-        for folder, stamp in stamps.items():
-            self._note(folder, stamp)
+        for folder in stamps.keys() & self._by_folder.keys():
+            self._note(folder, stamps[folder])
+        for folder in sorted(filter(stamps.get, stamps.keys() - self._by_folder.keys()), key=_originals_first):
+            self._note(folder, stamps[folder])
         self._next_scan = time.monotonic() + SCAN_INTERVAL_S if len(stamps) > MANY_FOLDERS else 0
 
     def _note(self, folder: str, stamp: _Stamp | None) -> None:
@@ -122,7 +133,8 @@ class Catalog:
             del self._by_folder[folder], self._by_id[known.id]
         if entry:
             if entry.id in self._by_id:  # The folder is a copy of another.
-                entry.id += f"-{hashlib.sha256(os.fsencode(folder)).hexdigest()[:8]}"
+                entry.id += f"-{_digest(folder)}"
+            entry.place = _printable(os.path.relpath(folder, self.root))
             self._by_folder[folder] = self._by_id[entry.id] = entry
 
 
@@ -149,19 +161,43 @@ def _stamp(folder: str) -> _Stamp | None:
     return status.st_size, status.st_mtime_ns
 
 
+def _changed_ns(path: Path) -> int:
+    try:
+        return path.stat().st_ctime_ns
+    except OSError:
+        return 0
+
+
+def _originals_first(folder: str) -> tuple[int, int, str]:
+    """A copy has the id of its original. It lies deeper, as in `backup/`, or else its first take is a newer file."""
+    first_take = next(Path(folder, "takes").glob("t1.*"), Path(folder, JOURNAL))
+    return folder.count(os.sep), _changed_ns(first_take), folder
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(os.fsencode(text)).hexdigest()[:8]
+
+
+def _printable(text: str) -> str:
+    return text.encode(errors="replace").decode()
+
+
 def _read_entry(folder: str, stamp: _Stamp) -> Entry | None:
     """Read loosely, so that a damaged or newer run is still listed."""
     try:
         with Path(folder, JOURNAL).open("rb") as journal:
-            first = json.loads(journal.readline())
+            line = journal.readline()
+        if not line.endswith(b"\n"):  # The run is only now being started, or never was.
+            return None
+        first = json.loads(line)
         texts = first["id"], first["brief"]["request"], first["parts"]["backend"]
-        name, request, backend = (text.encode(errors="replace").decode() for text in texts)
+        name, request, backend = map(_printable, texts)
         # A batch names runs after its rows, and an id has to be one part of an address.
         return Entry(name.replace("/", "-"), folder, request, backend, float(first["at"]), stamp)
     except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        return None
+        return Entry(f"damaged-{_digest(folder)}", folder, "A damaged run", "", stamp[1] / 1e9, stamp)
 
 
 def _mentions(entry: Entry, words: set[str]) -> bool:
-    text = f"{entry.request} {entry.id} {entry.backend} {entry.folder.rpartition(os.sep)[2]}".casefold()
+    text = f"{entry.request} {entry.id} {entry.backend} {entry.place}".casefold()
     return all(word in text for word in words)

@@ -14,6 +14,7 @@ from mira.core.errors import ConfigError, InputError, RunInUse
 from mira.core.options import Options
 from mira.core.settings import Settings
 from mira.jobs import operations
+from mira.jobs.attendance import SERVICE, SERVICE_LOCK
 from mira.jobs.pool import Pool
 from mira.jobs.spec import RunSpec
 from mira.run.assembly import assemble, choose_parts
@@ -28,7 +29,6 @@ from mira.service.queue import Queue
 from mira.service.references import References
 from mira.service.schemas import Config, Continuation, NewRun, Offer, Summary
 
-OWN_FOLDER = ".service"
 HANDOVER_S = 2
 """A worker holds a run for a moment after its last line, which is when a watching client asks for more."""
 
@@ -52,7 +52,7 @@ class Dispatcher:
     def __init__(self, catalog: Catalog, config: Config, queue: Queue) -> None:
         self.config = config
         self.queue = queue
-        self.references = References(catalog.root / OWN_FOLDER / "references")
+        self.references = References(catalog.root / SERVICE / "references")
         self._catalog = catalog
         self._locks: WeakValueDictionary[Hashable, threading.Lock] = WeakValueDictionary()
         self._turn = threading.Lock()
@@ -60,9 +60,8 @@ class Dispatcher:
     @classmethod
     @contextmanager
     def open(cls, catalog: Catalog, config: Config, pool: Pool, *, max_queue: int) -> Iterator["Dispatcher"]:
-        own = catalog.root / OWN_FOLDER
         busy = ConfigError(f"Another mira serves {catalog.root}. Stop it, or give other --runs.")
-        with locked(own / "lock", if_busy=busy), Queue(catalog.root, own / "queue", pool, max_queue) as queue:
+        with locked(catalog.root / SERVICE_LOCK, if_busy=busy), Queue(catalog.root, pool, max_queue) as queue:
             yield cls(catalog, config, queue)
 
     def submit(self, body: NewRun, key: str | None) -> Summary:
@@ -85,7 +84,7 @@ class Dispatcher:
         if text is None:
             return self._catalog.add(act(None)).summary()
         root = self._catalog.root
-        key = Key.of(text, target, body, keys=root / OWN_FOLDER / "keys", runs=root)
+        key = Key.of(text, target, body, keys=root / SERVICE / "keys", runs=root)
         with self._lock(text):
             if (folder := key.earlier_run()) is None:
                 try:
@@ -106,15 +105,16 @@ class Dispatcher:
 
     def _resume(self, folder: Path, body: Continuation, key: Key | None) -> Path:
         state = RunState.load(folder)
-        self._allow(state.started.parts.backend, state.budget + body.more)
+        note = (body.note or "").strip() or None
+        has_work = operations.has_work(state, more=body.more, note=note, start=body.start)
+        if has_work:
+            # A run from the command line may be over the limit. With nothing left to spend, it can still be edited.
+            can_spend = body.more or not state.planned or state.tree.spent < state.budget or state.unfinished()
+            self._allow(state.started.parts.backend, state.budget + body.more if can_spend else 0)
         if folder in self.queue and state.finished is None:
             raise HttpError(409, "The run is still queued or running. Wait for it to end, or cancel it first.")
-        note = (body.note or "").strip() or None
         form = body.delivery.model_dump(exclude_unset=True) if body.delivery else {}
-        if not (
-            operations.has_work(state, more=body.more, note=note, start=body.start)
-            or reformatting(state.chosen_form, form)
-        ):
+        if not (has_work or reformatting(state.chosen_form, form)):
             return folder
         retrying = Retrying(
             retry=retry_if_exception_type(RunInUse),

@@ -6,29 +6,14 @@ from fastapi.responses import FileResponse, Response
 
 from mira.run.journal import JOURNAL
 from mira.service.errors import HttpError
-from mira.viewer.files import own_file
-
-_MEDIA_TYPES = {
-    ".aac": "audio/aac",
-    ".abc": "text/plain",
-    ".flac": "audio/flac",
-    ".m4a": "audio/mp4",
-    ".mid": "audio/midi",
-    ".mp3": "audio/mpeg",
-    ".ogg": "audio/ogg",
-    ".opus": "audio/ogg",
-    ".svg": "image/svg+xml",
-    ".wav": "audio/wav",
-    ".webm": "audio/webm",
-}
+from mira.viewer.files import media_type, own_file
 
 
 def download(folder: Path, name: str) -> Response:
     path = _find(folder, name)
     if path.name == JOURNAL:  # It may grow between being measured and being sent.
         return Response(path.read_bytes(), media_type="text/plain")
-    media_type = _MEDIA_TYPES.get(path.suffix.lower(), "application/octet-stream")
-    return FileResponse(path, media_type=media_type, filename=Path(name).name)
+    return FileResponse(path, media_type=media_type(path), filename=Path(name).name)
 
 
 def _find(folder: Path, name: str) -> Path:

@@ -3,7 +3,6 @@
 Tickets tell a restarted service which unfinished runs are its own: one that someone stopped with Ctrl-C is not.
 """
 
-import hashlib
 import logging
 import os
 import threading
@@ -17,6 +16,7 @@ from typing import Any, Self
 from mira._support.storage import store, writing
 from mira.core.errors import InputError, RunInUse, StorageError, WorkerLost, describe
 from mira.jobs import operations
+from mira.jobs.attendance import TICKETS, ticket
 from mira.jobs.pool import Pool
 from mira.service.errors import HttpError
 
@@ -38,9 +38,9 @@ class _Job:
 class Queue:
     """Entering it takes up the tickets that an earlier service left. Leaving it keeps them for the next."""
 
-    def __init__(self, runs: Path, tickets: Path, pool: Pool, limit: int) -> None:
+    def __init__(self, runs: Path, pool: Pool, limit: int) -> None:
         self._runs = runs
-        self._tickets = tickets
+        self._tickets = runs / TICKETS
         self._pool = pool
         self._limit = limit
         # A run that is resumed just as it ends has two jobs for a moment.
@@ -51,8 +51,8 @@ class Queue:
     def __enter__(self) -> Self:
         with writing(self._tickets):
             self._tickets.mkdir(parents=True, exist_ok=True)
-            tickets = sorted(self._tickets.glob("[!.]*"), key=lambda ticket: ticket.stat().st_mtime_ns)
-            jobs = [_Job(self._runs / os.fsdecode(ticket.read_bytes())) for ticket in tickets]
+            tickets = sorted(self._tickets.glob("[!.]*"), key=lambda each: each.stat().st_mtime_ns)
+            jobs = [_Job(self._runs / os.fsdecode(each.read_bytes())) for each in tickets]
         self._jobs = {job.folder: [job] for job in jobs}
         for job in jobs:
             self._start(job)
@@ -78,7 +78,8 @@ class Queue:
                 raise HttpError(429, detail, {"Retry-After": str(RETRY_AFTER_S)})
             self._jobs.setdefault(folder, []).append(job)
         try:
-            store(self._ticket(folder), self._name(folder))
+            # The name is relative, so that the folder of runs can move.
+            store(ticket(self._runs, folder), os.fsencode(folder.relative_to(self._runs)))
             yield
         except BaseException:
             self._release(job)
@@ -138,11 +139,4 @@ class Queue:
             if not self._jobs[job.folder]:
                 del self._jobs[job.folder]
                 with suppress(OSError):  # A ticket for a finished run is dropped at the next start.
-                    self._ticket(job.folder).unlink()
-
-    def _name(self, folder: Path) -> bytes:
-        """Relative, so that the folder of runs can move."""
-        return os.fsencode(folder.relative_to(self._runs))
-
-    def _ticket(self, folder: Path) -> Path:
-        return self._tickets / hashlib.sha256(self._name(folder)).hexdigest()
+                    ticket(self._runs, job.folder).unlink()

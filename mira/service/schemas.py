@@ -81,7 +81,7 @@ class Continuation(_Body):
     start: str | None = Field(default=None, alias="from", max_length=16)
     """The take to go on from. By default the best."""
     delivery: DeliveryOptions | None = None
-    """Another form to deliver in, which costs nothing. The fields that are left out stay as they are."""
+    """Another form to deliver in, which costs nothing. A field that is left out stays, and null takes it back."""
 
 
 class Summary(_Body):
@@ -99,6 +99,10 @@ class Summary(_Body):
     """Seconds since 1970."""
     wishes: Wishes = Wishes()
     """How the stated items fare in the best take, so far."""
+    interrupted: bool = False
+    """The run is unfinished and no process is working on it, so it waits for a resume."""
+    folder: str = ""
+    """Where it is, within the folder of runs."""
 
 
 class Listing(_Body):

@@ -53,7 +53,7 @@ def serve(deployment: Deployment, announce: Callable[[str], None]) -> None:
     catalog = Catalog((deployment.runs or settings.runs).expanduser())
     workers = _usual_workers(config, settings) if deployment.workers is None else deployment.workers
     with (
-        _listen(deployment.host, deployment.port) as sock,
+        _listen(deployment.host, deployment.port, flags="--port or --host") as sock,
         open_pool(workers, deployment.ray, deployment.gpus) as pool,
         Dispatcher.open(catalog, config, pool, max_queue=settings.max_queue) as dispatcher,
     ):
@@ -113,12 +113,12 @@ def _usual_workers(config: Config, settings: Settings) -> int:
     return min(os.cpu_count() or 1, MAX_DEFAULT_WORKERS)
 
 
-def _listen(host: str, port: int) -> socket.socket:
+def _listen(host: str, port: int, *, flags: str = "--port") -> socket.socket:
     try:
         sock = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
         cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error
-        raise InputError(f"Cannot listen on {host} port {port}: {cause}. Choose another --port or --host.") from error
+        raise InputError(f"Cannot listen on {host} port {port}: {cause}. Choose another {flags}.") from error
     # asyncio sets this only on sockets that it makes itself. Without it, small answers wait 40 ms.
     sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return sock

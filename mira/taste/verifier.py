@@ -14,6 +14,7 @@ from mira.score.key_analysis import is_in_key
 from mira.taste import model
 from mira.taste.description import phrase, strongest
 from mira.taste.features import FEATURES, MEASURABLE, of_files, places
+from mira.taste.features.symbolic import FAMILIES
 
 SEPARATOR = "; "
 """Between the likings in the taste item's text."""
@@ -39,6 +40,7 @@ class TasteVerifier:
         ]
         if not terms:
             return {TASTE_ITEM: Verdict.unchecked("what this rater likes cannot be measured in this take")}
+        found |= _players(terms, found)
         findings = (f"{phrase(term)}: {'yes' if _fit([term], found) >= 0.6 else 'no'}" for term in strongest(terms))
         return {TASTE_ITEM: Verdict.estimated(_fit(terms, found), f"for {self.taste.name}, {'; '.join(findings)}")}
 
@@ -52,6 +54,12 @@ def _mode(files: Mapping[str, Path]) -> dict[str, float]:
     if key is None or key.mode not in ("major", "minor") or not is_in_key(score, key):
         return {}
     return {"major": FEATURES["major"].span[key.mode == "major"]}
+
+
+def _players(terms: Sequence[Term], found: Mapping[str, float]) -> dict[str, float]:
+    """A liking for "guitar" or for "no drums" turns on whether they play, and not on their share of the notes."""
+    names = [term.feature for term in terms if term.feature in (*FAMILIES, "drums") and isinstance(term.ideal, str)]
+    return {name: FEATURES[name].span[found[name] > 0] for name in names}
 
 
 def _fit(terms: Sequence[Term], found: Mapping[str, float]) -> float:

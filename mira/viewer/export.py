@@ -7,6 +7,7 @@ import html
 import json
 import posixpath
 import re
+import shlex
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -14,7 +15,8 @@ from typing import Any
 
 from mira._support.storage import staged
 from mira.core.errors import InputError
-from mira.core.roles import is_sound
+from mira.core.formats import FORMATS
+from mira.core.roles import LOOP, is_sound
 from mira.run.journal import JOURNAL
 from mira.viewer import STATIC
 from mira.viewer.files import own_file
@@ -39,7 +41,8 @@ def export(folder: Path, target: Path) -> None:
         raise InputError(f"The export is a web page, so its name ends in .html, and {target} does not.")
     if not (folder / JOURNAL).exists() and (inner := next(folder.glob(f"*/{JOURNAL}"), None)):
         raise InputError(f"An export holds one run. Name that run's own folder, such as {inner.parent}.")
-    run = trace(folder) | {"run": folder.resolve().name}
+    name = folder.resolve().name
+    run = trace(folder) | {"run": name, "resume_command": shlex.join(["mira", "resume", name])}
     page = (STATIC / "index.html").read_text(encoding="utf-8")
     top, bottom = _LINKED.sub(lambda _: _head(), page).split("</body>")
     try:
@@ -86,18 +89,20 @@ def _packed_files(folder: Path, run: dict[str, Any]) -> Iterator[str]:
     """An element for each file. Each entry of `files` in `run` is changed to name its element, or is removed."""
     packed_bytes = 0
     takes = _by_interest(run)
-    run["files"] |= {further["name"]: further["files"]["audio"] for further in run["deliveries"][1:]}
-    run["deliveries"] = []
+    # All the audio is packed in one format, so a delivery that is only another format would be a copy.
+    further = [each for each in run["deliveries"][1:] if each["name"] not in FORMATS]
+    run["deliveries"] = [{"name": "full", "files": {}}, *further] if run["deliveries"] else []
     if run["files"] and not run["delivery_edits"]:  # They are copies of the winner's, and its engraved score.
         takes[0]["files"], run["files"] = run["files"] | takes[0]["files"], {}
-    holders = [("best", run), *((take["id"], take) for take in takes)]
-    for place, (name, holder) in enumerate(holders):
+    delivered = [("best", run), *((f"best-{each['name']}", each) for each in further)]
+    holders = [*delivered, *((take["id"], take) for take in takes)]
+    for place, (name, holder) in enumerate(holders, 1 - len(delivered)):
         files, holder["files"] = holder["files"], {}
         if not files or place > MAX_TAKES_WITH_FILES or packed_bytes > MAX_PACKED_BYTES:
             continue
         # MP3 blurs a file's edges, which is where a loop's join is.
-        is_loop = (takes[0] if holder is run else holder)["operation"]["settings"].get("loop")
-        take_id = None if holder is run else name
+        take_id = name if place > 0 else None
+        is_loop = (holder if take_id else takes[0])["operation"]["settings"].get("loop")
         for kind, suffix, content in _contents(folder, files, take_id, sound_suffix=".flac" if is_loop else ".mp3"):
             holder["files"][kind] = path = f"{name}/{kind}{suffix}"
             packed = _base64(gzip.compress(content, mtime=0))
@@ -122,7 +127,7 @@ def _contents(
     for kind, name in files.items():
         try:
             path = own_file(folder, Path(name))
-            suffix = sound_suffix if is_sound(kind) else path.suffix
+            suffix = sound_suffix if is_sound(kind) or kind == LOOP else path.suffix
             yield kind, suffix, _encoded(path, suffix)
             if kind == "abc" and take_id and "svg" not in files:
                 yield "svg", ".svg", svg_of(folder, take_id).encode()

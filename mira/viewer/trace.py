@@ -1,5 +1,6 @@
 """Everything that the page shows of one run."""
 
+import shlex
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
@@ -9,24 +10,27 @@ from typing import Any
 from mira.core.take import Take
 from mira.core.verdict import TOLERANCE, mean_score
 from mira.core.wishes import Wishes
+from mira.jobs.attendance import observe
+from mira.run.delivery.form import form_for
 from mira.run.events import Event, Extended, Finished, Generated, Judged, Reopened
 from mira.run.journal import read_events
-from mira.run.snapshot import snapshot
 from mira.run.state import RunState
 from mira.search.memory import recall
 from mira.search.ranking import Ranking, RankKey, shortfalls
+from mira.viewer.deliveries import download_name, with_what_is_left
 from mira.viewer.edits import why_rejected
 
 
 def trace(folder: Path) -> dict[str, Any]:
     """The result document, plus the tool calls, the timings, and each take's rank, edits and branch memory.
 
+    The winner has the verdicts and the score of what was delivered, since that is what the page plays.
+
     Raises:
         InputError: there is no run in the folder, or it is damaged.
     """
-    state = RunState.load(folder)
-    events = read_events(folder)
-    result = snapshot(state)
+    state, result = observe(folder)
+    events, result = read_events(folder), with_what_is_left(result)
     document: dict[str, Any] = result.to_dict() | {
         "created": state.started.at,
         "elapsed_s": _elapsed_s(events),
@@ -40,7 +44,11 @@ def trace(folder: Path) -> dict[str, Any]:
         "out_of_reach": list(state.tree.plan.out_of_reach) if state.planned else [],
         "won_by": None,
         "delivery_edits": [],
-        "delivered_score": result.delivery and mean_score(result.delivery.verdicts.values()),
+        "delivered_at": state.finished and state.finished.at,
+        "form": form_for(result.rubric, state.chosen_form).model_dump(mode="json"),
+        "download_name": download_name(result),
+        "resume_command": shlex.join(["mira", "resume", str(state.folder)]),
+        "can_undo": bool(state.versions),
         "taste": state.started.taste and state.started.taste.name,
     }
     if not state.planned:
@@ -53,6 +61,7 @@ def trace(folder: Path) -> dict[str, Any]:
     winning = result.best.verdicts if result.best else {}
     if result.best and result.delivery:
         document["delivery_edits"] = list(result.delivery.edits[len(state.tree.changes(result.best)) :])
+    delivered = {event.best for event in events if isinstance(event, Finished)}
     versions: dict[str, Take] = {}  # Each generation at its best so far.
     for take, entry in zip(result.takes, document["takes"], strict=True):
         origin = state.tree.origin(take)
@@ -66,13 +75,21 @@ def trace(folder: Path) -> dict[str, Any]:
             "origin": origin.id,
             "best_version": (ranking.mended(origin) or origin).id,
             "changes": list(state.tree.changes(take)),
-            "rejected": why_rejected(state.tree, ranking, take),
+            "was_best": take.id in delivered,
+            # An edit that met its note was kept, even if a later note has asked for the opposite.
+            "rejected": None if take.id in delivered else why_rejected(state.tree, ranking, take),
             "controls_in_words": [str(each) for each in (*take.controls.checks, *take.controls.timeline)],
             "note": notes.get(take.layer),
             "headline": str(result.wishes if take.id == document["best"] else Wishes.of(result.rubric, take.verdicts)),
             "behind_on": [item.id for item in shortfalls(result.rubric, take.verdicts, winning)],
             "learnt": _learnt(state, take) if take.id in ranks and not take.is_edit else None,
         }
+        if take.id == document["best"] and result.delivery:
+            entry |= {
+                "verdicts": document["delivery"]["verdicts"],
+                "score": mean_score(result.delivery.verdicts.values()),
+                "verdicts_before_delivery": entry["verdicts"],
+            }
     rivals = [take for take in versions.values() if ranking.key(take) < ranking.key(ranked[0])]
     if rivals and ranked[0].id == document["best"]:
         document["won_by"] = _won_by(ranking, ranked[0], rivals)

@@ -1,12 +1,17 @@
 """Lists, files and events."""
 
+import io
 import json
 import shutil
+import zipfile
 from pathlib import Path
 
 import pytest
+import soundfile
 
 from mira import Agent
+from mira.jobs.attendance import observe
+from mira.run.open_run import Run
 from mira.run.state import RunState
 from tests.service.harness import REQUEST
 
@@ -54,6 +59,71 @@ def test_the_list_follows_copies_moves_replacements_and_damage(api, run):
     sound, damaged = api.get("/v1/runs").json()["runs"]
     assert (sound["request"], damaged["status"]) == ("another", "failed")
     assert "of copy/journal.jsonl is damaged" in api.get(f"/v1/runs/{damaged['id']}").json()["detail"]
+
+
+def test_a_copy_never_takes_the_address_of_its_original(service):
+    with service():
+        name = Agent(budget=1).refine(REQUEST, out="runs/song").id
+    shutil.copytree("runs/song", "runs/backup/song")
+    shutil.copytree("runs/song", "runs/a copy")
+    with service() as api:
+        runs = {run["folder"]: run["id"] for run in api.get("/v1/runs").json()["runs"]}
+    assert (runs["song"], len(set(runs.values()))) == (name, 3)
+
+
+def test_a_run_with_a_damaged_first_line_is_listed_and_explained(api, run):
+    journal = Path("runs/one/journal.jsonl")
+    journal.write_text(journal.read_text()[20:])
+    (listed,) = api.get("/v1/runs").json()["runs"]
+    assert (listed["folder"], listed["status"]) == ("one", "failed")
+    assert "Line 1 of one/journal.jsonl is damaged" in api.get(f"/v1/runs/{listed['id']}").json()["detail"]
+
+
+def test_an_unfinished_run_is_interrupted_unless_someone_is_seeing_to_it(service):
+    def seen():
+        (listed,) = api.get("/v1/runs").json()["runs"]
+        document = api.get(address).json()
+        assert (listed["status"], listed["interrupted"]) == (document["status"], document["interrupted"])
+        return document["status"], document["interrupted"]
+
+    with service() as api:
+        address = api.start().headers["location"]
+        folder = Path("runs", address.rpartition("/")[2])
+        assert seen() == ("queued", False)
+        with Run.open(folder):
+            assert seen() == ("running", False)
+        api.pool.drain()
+        assert seen() == ("unmet", False)
+        tag = {"If-None-Match": api.get(f"{address}/trace").headers["etag"]}
+        assert api.get(f"{address}/trace", headers=tag).status_code == 304
+        journal = folder / "journal.jsonl"
+        journal.write_text("".join(journal.read_text().splitlines(keepends=True)[:-2]))
+        assert seen() == ("running", True)
+        assert api.get(f"{address}/trace", headers=tag).json()["interrupted"]
+        assert api.post(f"{address}/resume").json()["interrupted"] is False
+    assert observe(folder)[1].interrupted  # The service that owed it has gone.
+
+
+def test_a_run_is_delivered_again_and_all_of_it_comes_as_one_zip(service):
+    def unzipped():
+        with zipfile.ZipFile(io.BytesIO(api.get(f"{address}/deliveries.zip").content)) as archive:
+            return {name: archive.read(name) for name in archive.namelist()}
+
+    with service("composer") as api:
+        address = api.start(request="Étude, 2 bars, 200 BPM", budget=1, bits=24).headers["location"]
+        folder = Path("runs", address.rpartition("/")[2])
+        assert api.get(f"{address}/deliveries.zip").status_code == 409
+        api.pool.drain()
+    with service() as api:  # The backend is no longer offered.
+        api.post(f"{address}/resume", json={"delivery": {"format": "flac", "bits": None, "stems": True}})
+        api.pool.drain()
+        files, deliveries = unzipped(), api.get(address).json()["deliveries"]
+        paths = [path for each in deliveries for path in each["files"].values()]
+        assert files == {path.replace("best", "étude-2-bars-200-bpm"): (folder / path).read_bytes() for path in paths}
+        assert deliveries[1]["name"].startswith("stem-")
+        assert soundfile.info(io.BytesIO(files["étude-2-bars-200-bpm.flac"])).subtype == "PCM_16"
+        (folder / "best.mid").unlink()
+        assert "best.mid is missing" in api.get(f"{address}/deliveries.zip").json()["detail"]
 
 
 def test_a_page_of_many_runs_reads_only_its_own_journals_and_only_once(api, run, monkeypatch):
@@ -115,6 +185,6 @@ def test_the_page_allows_no_inline_script(api):
 def test_the_schema_describes_the_real_document(api, run):
     schemas = api.get("/openapi.json").json()["components"]["schemas"]
     assert list(schemas["RunDocument"]["properties"]) == list(api.get(run).json())
-    assert set(schemas["Continuation"]["properties"]) == {"more", "note", "from"}
+    assert set(schemas["Continuation"]["properties"]) == {"more", "note", "from", "delivery"}
     assert "POST /v1/runs/{id}/resume" in api.get("/docs").text
     assert api.get(f"{run}/trace").json()["takes"][0]["leader"] == "t1"

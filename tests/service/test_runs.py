@@ -46,10 +46,12 @@ def test_a_rubric_can_be_read_edited_and_run(api):
         ({"backend": "composer"}, "not enabled here. Choose from: stand-in"),
         ({"backend": ""}, "not enabled"),
         ({"budget": 51}, "limit of 50"),
-        ({"budget": 0}, "budget"),
-        ({"budget": True}, "budget"),
+        ({"budget": 0}, '"budget" should be at least 1.'),
+        ({"budget": True}, '"budget" should be a whole number.'),
         ({"seed": -1}, "seed"),
         ({"rubric": "rubric.json"}, "rubric"),
+        ({"rubric": {"items": [{}]}}, '"rubric items 1 text" is missing.'),
+        ({"format": "mp3", "bits": 24}, "mp3 has no bit depth"),
         ({"rubric": {"items": []}}, "no items"),
         *(({field: "x"}, field) for field in ("out", "reference", "planner", "listener", "command")),
     ],
@@ -114,6 +116,13 @@ def test_resuming_keeps_to_the_operators_limits(service):
         assert api.post(f"{address}/resume").status_code == 409
     with service("composer") as api:
         assert "'stand-in' is not enabled" in api.post(f"{address}/resume").json()["detail"]
+
+
+def test_a_run_over_the_limit_takes_a_note_only_if_it_has_nothing_left_to_spend(service):
+    with service(max_budget=1) as api:
+        name = Agent(budget=2).refine(REQUEST, out="runs/spent").id
+        assert "limit of 1" in api.post(f"/v1/runs/{name}/resume", json={"more": 1}).json()["detail"]
+        assert "is spent" in api.post(f"/v1/runs/{name}/resume", json={"note": "another tune"}).json()["detail"]
 
 
 def test_a_cancelled_run_spends_nothing_and_can_be_resumed(api, tmp_path):

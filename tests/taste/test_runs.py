@@ -85,6 +85,16 @@ def test_a_minor_tune_that_dwells_on_its_dominant_is_minor(tmp_path):
     assert TasteVerifier(taste).judge({"abc": path}, [Item(id="taste", text="a minor key")])["taste"].passed
 
 
+@pytest.mark.parametrize(("guitar", "evidence"), [("more", "guitar: yes"), ("less", "no guitar: no")])
+def test_an_instrument_is_there_however_few_of_the_notes_it_plays(tmp_path, guitar, evidence):
+    path = tmp_path / "duet.abc"
+    path.write_text("X:1\nM:4/4\nL:1/4\nK:C\nV:1\n%%MIDI program 0\nCDEF|GABc|]\nV:2\n%%MIDI program 24\nC,4|G,4|]\n")
+    wishes = {"guitar": guitar, "piano": "more"}
+    terms = [Term(feature=name, ideal=wish, weight=1, sureness=1, corrected=True) for name, wish in wishes.items()]
+    verdict = TasteVerifier(Taste(name="eve", terms=terms)).judge({"abc": path}, [Item(id="taste", text="piano")])
+    assert verdict["taste"].evidence == f"for eve, {evidence}; piano: yes"
+
+
 def test_a_favourite_is_one_ranking_which_can_be_changed_and_undone(eve, tmp_path):
     Agent(Metronome(deaf=True), budget=3, strategy="best-of-n", edits=False).refine("a tune at 30 BPM", out="run")
     run = RunState.load(tmp_path / "run")

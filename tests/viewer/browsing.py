@@ -64,10 +64,10 @@ def button(page, name):
     return page.get_by_role("button", name=name, exact=True)
 
 
-def download(page, label):
+def download(page, label, group=None):
     """The name and the content of the file that a download button saves."""
     with page.expect_download() as saving:
-        button(page, f"Download {label}").click()
+        button(page, f"{group}: download {label}" if group else f"Download {label}").click()
     return saving.value.suggested_filename, Path(saving.value.path()).read_bytes()
 
 

@@ -112,7 +112,7 @@ CHANGES = ("dropped bars 3 to 4", "1.4% faster")
 def mended(folder, *, imported=False):
     """A written-out journal. t1 is too long and has a gap. Of its edits, t2 is a 5-second loop that wins, 12 dB quieter
     and with a stem and an intro, t3 harms the harp and t4 gains nothing. Unless t1 is imported, there is a second
-    generation t5, mended as t6."""
+    generation t5, which is ruled out and mended as t6."""
     texts = {"r1": "5 seconds long", "r2": "no dropouts", "r3": "with harp"}
     plan = Plan(
         rubric=Rubric(items=[Item(id=name, text=text) for name, text in texts.items()]), draft=Draft(prompt="a loop")
@@ -124,7 +124,7 @@ def mended(folder, *, imported=False):
     ]
     (folder / "takes").mkdir(parents=True)
 
-    def add(name, misses, *, edits=None, roles=("audio",), sound=None, **fields):
+    def add(name, misses, *, edits=None, roles=("audio",), sound=None, fatal=False, **fields):
         done = Operation(
             kind="refit",
             editor="recording",
@@ -139,6 +139,8 @@ def mended(folder, *, imported=False):
         for role, path in files.items():
             audio.write(clip(sound if sound is not None and role == "audio" else tone(5, 2000)), folder / path)
         verdicts = {item: Verdict.measured(item not in misses, "missed" if item in misses else "met") for item in texts}
+        if fatal:
+            verdicts["r3"] = verdicts["r3"].model_copy(update={"fatal": True, "evidence": "the take is silent"})
         if "r2" in misses:
             verdicts["r2"] = verdicts["r2"].model_copy(update={"span": Span(start_s=6, end_s=9)})
         lines.append(events.Proposed(takes=[Take(id=name, prompt="a loop", **fields)]))
@@ -156,7 +158,7 @@ def mended(folder, *, imported=False):
     add("t3", {"r3"}, edits="t1")
     add("t4", {"r1", "r2"}, edits="t1")
     if not imported:
-        add("t5", {"r1", "r3"}, layer=1)
+        add("t5", {"r1", "r3"}, layer=1, fatal=True)
         add("t6", {"r3"}, edits="t5", layer=1)
     best = {role: Path(f"best-{role}.wav") for role in files}
     for role, path in best.items():

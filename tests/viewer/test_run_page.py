@@ -101,7 +101,7 @@ def test_every_file_of_a_take_can_be_saved(page, visit, shelf):
     labels = ["WAV", "Text (TXT)", "Row matrix (CSV)", "ABC", "MusicXML", "SVG"]
     expect(page.locator(".downloads button")).to_have_text(labels)
     node(page, "t4").click()
-    name = id_of(shelf / "waltz")
+    name = "a-waltz-in-three"
     assert download(page, "WAV") == (f"{name}-t4.wav", (shelf / "waltz/takes/t4.wav").read_bytes())
     assert download(page, "Row matrix (CSV)") == (f"{name}-t4-row_matrix.csv", b"0,11,7\n")
     expect(page.get_by_alt_text("The score of take t4")).to_be_visible()
@@ -114,8 +114,12 @@ def test_a_winner_of_format_1_is_heard_scored_and_saved_as_delivered(page, visit
     expect(page.locator(".total .number")).to_have_text("1.00")
     expect(page.locator(".player .time")).to_have_text("0:00 / 0:06")
     assert download(page, "FLAC")[1] == (shelf / "format-1/best.flac").read_bytes()
+    expect(page.locator(".cards [data-outcome=failed][role=img]:visible:not(.legend *)")).to_have_count(0)
+    expect(page.locator(".evidence")).to_contain_text("Before delivery:")
     button(page, "t1 this take").click()
     expect(page.locator(".player .time")).to_have_text("0:00 / 0:08")
+    page.set_viewport_size({"width": 340, "height": 700})
+    assert page.locator(".switches b").first.bounding_box()["height"] < 25
 
 
 def test_it_says_what_each_edit_did_and_what_became_of_it(page, visit, shelf):
@@ -124,12 +128,15 @@ def test_it_says_what_each_edit_did_and_what_became_of_it(page, visit, shelf):
     expect(page.locator(".done")).to_have_text("Edited from t1: dropped bars 3 to 4; 1.4% faster.")
     expect(page.locator(".chart")).to_have_accessible_name("The best score went from 0.33 to 1.00 in 2 generations.")
     assert len(set(page.locator(".chart circle").evaluate_all("dots => dots.map((dot) => dot.cx.baseVal.value)"))) == 2
-    assert download(page, "Drums stem (WAV)")[1] == (shelf / "mended/best-stem-drums.wav").read_bytes()
-    assert download(page, "Intro (WAV)")[0] == "mended-t2-intro.wav"
+    assert download(page, "Drums stem (WAV)", "Stems")[1] == (shelf / "mended/best-stem-drums.wav").read_bytes()
+    assert download(page, "Intro (WAV)")[0] == "a-loop-t2-intro.wav"
     fates = {"t1": "t2 is the mended version", "t3": 'it harmed "with harp"', "t4": "it gained nothing", "t6": "2 of 2"}
     for take, fate in fates.items():
         node(page, take).click()
         expect(page.locator(".verdict")).to_contain_text(fate)
+    expect(node(page, "t5").locator(".state")).to_have_text("ruled out")
+    node(page, "t5").click()
+    expect(page.locator(".verdict")).to_contain_text("Ruled outGo to the best, t2The take is silent.")
 
 
 def test_joins_and_faults_are_drawn_where_they_are_and_can_be_played(page, visit):
@@ -148,6 +155,25 @@ def test_joins_and_faults_are_drawn_where_they_are_and_can_be_played(page, visit
         hear(page, MENDED_HZ)
         assert page.evaluate("[startedFrom, wraps]") == [pytest.approx(start_s, abs=0.001), wraps]
     expect(page.locator(".player .play")).to_have_accessible_name("Play")
+
+    # The place in t1, 12 seconds long, outlasts a visit to t2, which has 5. Space plays, whatever was last clicked.
+    button(page, "t1 before the edit").click()
+    page.get_by_label("Position").fill("7")
+    button(page, "Match loudness").click()
+    for key in ("Space", "b"):
+        page.keyboard.press(key)
+    expect(page.locator(".player .time")).to_have_text("0:05 / 0:05")
+    for key in ("b", "Space"):
+        page.keyboard.press(key)
+    hear(page, RAW_HZ)
+    assert page.evaluate("startedFrom") >= 7
+    expect(button(page, "Match loudness")).to_have_attribute("aria-pressed", "false")
+
+    page.keyboard.press("Space")
+    page.get_by_label("Position").fill("3")
+    page.keyboard.press("k")
+    expect(page.locator(".player .time")).to_have_text("0:03 / 0:12")
+    assert page.locator(".lanes").evaluate("lanes => +lanes.style.getPropertyValue('--played')") == 3 / 12
 
 
 def test_a_take_and_its_parent_are_matched_in_loudness(page, visit):
@@ -178,7 +204,7 @@ def test_an_exported_loop_keeps_its_join_and_its_stem(page, runs, tmp_path):
     export(runs / "mended", tmp_path / "run.html")
     page.goto((tmp_path / "run.html").as_uri())
     expect(button(page, "Loop join at 0:05.0")).to_be_visible()
-    assert download(page, "Drums stem (FLAC)")[0] == "mended-t2-stem-drums.flac"
+    assert download(page, "Drums stem (FLAC)", "Stems")[0] == "a-loop-t2-stem-drums.flac"
 
 
 def test_what_is_missing_is_said(page, visit, address):

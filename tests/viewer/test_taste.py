@@ -38,7 +38,7 @@ def test_pieces_are_heard_ranked_and_skipped_and_the_description_is_corrected(pa
         expect(page.get_by_role("status")).to_have_text("C › A = D › B")
         page.set_viewport_size({"width": 360, "height": 700})
         assert not overflows(page)
-        button(page, "Next round").click()
+        page.keyboard.press("Enter")
         expect(page.locator("h1")).to_contain_text("Round 2")
         order = stored(tmp_path)["rounds"][0]["order"]
         assert list(map(set, order)) == [{pieces[2]}, {pieces[0], pieces[3]}, {pieces[1]}]

@@ -1,3 +1,6 @@
+import shutil
+from pathlib import Path
+
 from mira.viewer.trace import trace
 from tests.doubles import agent
 
@@ -20,3 +23,15 @@ def test_a_run_that_is_not_yet_planned_has_a_trace(runs, tmp_path):
     (tmp_path / "journal.jsonl").write_text((runs / "waltz/journal.jsonl").read_text().splitlines(keepends=True)[0])
     run = trace(tmp_path)
     assert (run["takes"], run["best"], run["won_by"], run["elapsed_s"]) == ([], None, None, 0)
+
+
+def test_the_winner_is_described_by_whichever_copy_is_left(tmp_path):
+    def winner(lost):
+        folder = shutil.copytree(edited, tmp_path / lost[:4], ignore=shutil.ignore_patterns(lost))
+        run = trace(folder)
+        (take,) = run["takes"]
+        return (run["files"] | take["files"])["audio"], take["score"] == 1, run["wishes"]["missed"] == 0
+
+    edited = Path(__file__).parents[1] / "released/0.1.0/samples/runs/edited"
+    assert winner("takes") == ("best.flac", True, True)
+    assert winner("best.*") == ("takes/t1.flac", False, False)

@@ -9,9 +9,9 @@ from fastapi import APIRouter, Depends, Header, Query
 from fastapi.responses import JSONResponse, Response
 
 from mira.core.errors import InputError
+from mira.jobs.attendance import observe
 from mira.jobs.pool import Pool
-from mira.run.snapshot import snapshot
-from mira.run.state import RunState
+from mira.service.archive import archive
 from mira.service.catalog import Catalog, Entry
 from mira.service.errors import HttpError
 from mira.service.events import follow
@@ -46,13 +46,17 @@ def routes(catalog: Catalog, config: Config, engraver: Pool, stopping: threading
     @router.get("/runs/{id}", response_model=RunDocument)
     def get_run(id: str) -> Response:
         """The result document. While the run is under way, `best` is the best take so far."""
-        state = RunState.load(Path(catalog.find(id).folder))
-        return JSONResponse(snapshot(state).to_dict() | {"id": id})
+        _, result = observe(Path(catalog.find(id).folder))
+        return JSONResponse(result.to_dict() | {"id": id})
 
     @router.get("/runs/{id}/trace", response_model=RunDocument)
-    def get_trace(id: str) -> Response:
+    def get_trace(id: str, if_none_match: Annotated[str, Header()] = "") -> Response:
         """The result document with what the viewer adds. The additions may change between versions."""
-        return JSONResponse(trace(Path(catalog.find(id).folder)) | {"id": id})
+        run = catalog.find(id)
+        tag = f'"{run.version()}"'
+        if tag == if_none_match:
+            return Response(status_code=304, headers={"ETag": tag})
+        return JSONResponse(trace(Path(run.folder)) | {"id": id}, headers={"ETag": tag})
 
     @router.get("/runs/{id}/events", **_answers("text/event-stream"))
     async def get_events(
@@ -66,6 +70,11 @@ def routes(catalog: Catalog, config: Config, engraver: Pool, stopping: threading
     def get_file(id: str, path: str) -> Response:
         """A file that the result document names. Range requests work."""
         return download(Path(catalog.find(id).folder), path)
+
+    @router.get("/runs/{id}/deliveries.zip", **_answers("application/zip"))
+    def get_deliveries(id: str) -> Response:
+        """Every delivered file in one ZIP. 409 if the run has not delivered, or one of the files is gone."""
+        return archive(Path(catalog.find(id).folder))
 
     @router.get("/runs/{id}/takes/{take}/score.svg", **_answers("image/svg+xml"))
     async def get_score(run: Annotated[Entry, Depends(find)], take: str) -> Response:

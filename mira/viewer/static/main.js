@@ -1,7 +1,8 @@
 // The frame of the page, and which view fills it.
 
 import { homePage } from "./home/page.js";
-import { html, redraw } from "./lib/dom.js";
+import { outageNotice } from "./lib/connection.js";
+import { html, redraw, releaseFocusAfterClicks } from "./lib/dom.js";
 import { exportedSource } from "./lib/exported.js";
 import { icon } from "./lib/icons.js";
 import { HOME, currentRoute } from "./lib/routes.js";
@@ -26,7 +27,7 @@ async function show() {
   const { signal } = leaving;
   const brand = html("a.brand", { href: HOME }, icon("mira"), "mira");
   try {
-    const config = await source.config();
+    const config = await source.config(signal);
     const only = await onlyRun(config);
     const { runId = only, takeId } = currentRoute();
     const context = { source, config, signal };
@@ -45,6 +46,7 @@ async function show() {
   }
 }
 
-document.body.prepend(bar, main);
+document.body.prepend(bar, outageNotice, main);
+releaseFocusAfterClicks();
 addEventListener("hashchange", show);
 show();

@@ -83,8 +83,10 @@ export class Deck {
     this.#context ??= new AudioContext();
     this.#context.resume();
     if (!this.#buffer) return;
-    // A position past the end of a shorter clip would be silence.
-    if (this.#offset >= this.duration) this.#offset = 0;
+    if (this.#loop) this.#offset %= this.duration;
+    // Past the end of a shorter clip it pauses, so that the place in the longer one is kept.
+    this.playing = this.#offset < this.duration;
+    if (!this.playing) return;
     const startedAt = this.#context.currentTime;
     const source = new AudioBufferSourceNode(this.#context, { buffer: this.#buffer, loop: excerpt?.wraps ?? this.#loop });
     const volume = new GainNode(this.#context, { gain: this.#gain });

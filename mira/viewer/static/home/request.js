@@ -1,5 +1,6 @@
 // The form that starts a run.
 
+import { deliveryFields } from "../lib/delivery.js";
 import { attempt, details, field, html, problemLine } from "../lib/dom.js";
 import { runAddress } from "../lib/routes.js";
 import { rubricEditor } from "./rubric.js";
@@ -16,6 +17,7 @@ export function requestForm({ source, config }) {
   const lyrics = html("textarea", { rows: 5, "aria-label": "Lyrics" });
   const lyricsHint = html("p.hint", "This backend sings only words that it is given.");
   const singing = html("div.stack", html("label.check", instrumental, "Instrumental"), details("lyrics", "Lyrics", lyricsHint, lyrics));
+  const delivery = deliveryFields();
   const about = html("p.hint");
   const problem = problemLine();
   const rubric = rubricEditor();
@@ -34,6 +36,12 @@ export function requestForm({ source, config }) {
     };
   }
 
+  /** The length and the lyrics stay out of the rubric that is shown. The run adds them as they then stand. */
+  function briefToRead() {
+    const { request, instrumental } = brief();
+    return { request, instrumental };
+  }
+
   function describeBackend() {
     const { summary, caveat, sings, needs_lyrics: needsLyrics } = chosen();
     about.textContent = caveat || summary;
@@ -44,8 +52,9 @@ export function requestForm({ source, config }) {
 
   function readRubric() {
     if (!request.reportValidity()) return;
+    if (rubric.edited() && !confirm("Reading the request again drops your changes to the rubric. Go on?")) return;
     attempt(read, problem, async () => {
-      const asked = brief();
+      const asked = briefToRead();
       rubric.show((await source.rubric(asked)).items, JSON.stringify(asked));
       onInput();
     });
@@ -53,7 +62,7 @@ export function requestForm({ source, config }) {
 
   function onInput() {
     describeBackend();
-    rubric.compareWith(JSON.stringify(brief()));
+    rubric.compareWith(JSON.stringify(briefToRead()));
     read.textContent = rubric.element.hidden ? "Show the rubric" : "Read the request again";
   }
 
@@ -61,7 +70,7 @@ export function requestForm({ source, config }) {
     event.preventDefault();
     attempt(start, problem, async () => {
       const settings = { backend: backend.value, budget: budget.valueAsNumber, seed: Number(seed.value) };
-      const { id } = await source.start({ ...brief(), ...settings, rubric: rubric.edited() });
+      const { id } = await source.start({ ...brief(), ...settings, ...delivery.changes(), rubric: rubric.edited() });
       location.hash = runAddress(id);
     });
   }
@@ -77,6 +86,7 @@ export function requestForm({ source, config }) {
     html("div.settings", field("Backend", backend), field("Budget in takes", budget), field("Seconds", seconds), field("Seed", seed)),
     about,
     singing,
+    details("delivery", "Format, stems and cuts", delivery.element),
     rubric.element,
     problem,
     html("div.actions", read, start),

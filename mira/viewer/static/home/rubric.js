@@ -9,7 +9,7 @@ export function rubricEditor() {
   const added = html("ul.items");
   const stale = html("p.notice", "The request has changed. Takes will still be judged by your edited rubric.");
   const add = html("button.quiet", { type: "button", onclick: addItem }, icon("add"), "Add an item");
-  const hint = html("p.hint", "Every take is judged on these items. Reword, remove or add any. Those judged by ear need a listener.");
+  const hint = html("p.hint", "Every take is judged on these items, and on any seconds or lyrics that you set above. Reword, remove or add any. Those judged by ear need a listener.");
   const element = html("section.rubric", { hidden: true, "aria-label": "Rubric" }, html("h2", "Rubric"), hint, stale, groups, added, add);
   const items = new Map(); // From each row to its item as it now stands.
   let original = [];
@@ -17,7 +17,7 @@ export function rubricEditor() {
 
   function row(item) {
     const how = html("span.how");
-    const input = html("input", { value: item.text, dir: "auto", "aria-label": "Item", oninput: update, onkeydown: keepEnter });
+    const input = html("input", { value: item.text, "aria-label": "Item", oninput: update, onkeydown: keepEnter });
     const remove = html("button.quiet", { type: "button", onclick: drop }, icon("remove"));
     const line = html("li", input, how, remove);
 

@@ -1,7 +1,7 @@
 // The list of runs, a page at a time.
 
 import { html, problemLine, redraw } from "../lib/dom.js";
-import { count, date, isActive, score, statusChip } from "../lib/format.js";
+import { count, date, score, statusChip } from "../lib/format.js";
 import { runAddress } from "../lib/routes.js";
 
 const PAGE_SIZE = 25;
@@ -17,6 +17,7 @@ export function runList({ source, signal }) {
   const pager = html("div.pager");
   const problem = problemLine();
   let timer;
+  let drawn;
   let latest = 0;
 
   function loadAfter(ms) {
@@ -34,11 +35,17 @@ export function runList({ source, signal }) {
     const turn = ++latest;
     try {
       const page = await source.runs(query, signal);
-      if (turn === latest) draw(page);
+      if (turn !== latest) return;
+      problem.textContent = "";
+      const shown = JSON.stringify([query, page]);
+      // Drawing the same list again would lose a click that is half made.
+      if (shown !== drawn) draw(page);
+      drawn = shown;
     } catch (error) {
       problem.textContent = error.message;
-      if (list.hasChildNodes()) loadAfter(REFRESH_MS); // The service may only be restarting.
     }
+    // Any process may add a run to the folder.
+    if (turn === latest) loadAfter(REFRESH_MS);
   }
 
   function turnButton(label, offset, possible) {
@@ -52,25 +59,24 @@ export function runList({ source, signal }) {
 
   function draw({ runs, total }) {
     const { offset } = query;
-    problem.textContent = "";
     redraw(list, runs.length ? runs.map(row) : html("li.empty", query.q ? "No request matches." : "No runs yet."));
     redraw(pager, total > PAGE_SIZE && [
       html("span.hint", { role: "status" }, `${offset + 1}–${offset + runs.length} of ${total.toLocaleString("en")}`),
       turnButton("Newer", offset - PAGE_SIZE, offset > 0),
       turnButton("Older", offset + PAGE_SIZE, offset + PAGE_SIZE < total),
     ]);
-    if (runs.some(isActive)) loadAfter(REFRESH_MS);
   }
 
   return { element: html("section.runs", { "aria-label": "Runs" }, html("header", html("h2", "Runs"), search), problem, list, pager), load };
 }
 
 function row(run) {
+  const about = [run.folder, run.backend, run.budget && `${run.takes} of ${count(run.budget, "generation")}`, date(run.created)];
   const link = html(
     "a",
     { href: runAddress(run.id), "data-key": run.id },
     html("span.title", { dir: "auto" }, run.request),
-    html("span.hint", `${run.backend} · ${run.takes} of ${count(run.budget, "generation")} · ${date(run.created)}`),
+    html("span.hint", about.filter(Boolean).join(" · ")),
     statusChip(run),
     html("span.number", score(run.score)),
   );

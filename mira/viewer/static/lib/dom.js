@@ -13,6 +13,8 @@ export function svg(selector, ...rest) {
 
 function fill(element, classes, rest) {
   if (classes.length) element.classList.add(...classes);
+  // What is typed runs in the direction of its own script.
+  if (element.matches("input, textarea")) element.dir = "auto";
   const attributes = rest[0]?.constructor === Object ? rest.shift() : {};
   for (const [name, value] of Object.entries(attributes)) {
     if (value === false || value == null) continue;
@@ -62,6 +64,12 @@ export function reveal(scroller, element, inset = 0) {
   if (box.left < frame.left + inset || box.right > frame.right) {
     scroller.scrollLeft += (box.left + box.right - frame.left - inset - frame.right) / 2;
   }
+}
+
+/** A clicked button would keep the focus, and Space or Enter would then repeat the click, not work the page's shortcut. */
+export function releaseFocusAfterClicks() {
+  // A click that the keyboard makes has no `detail`. A take's button keeps the focus, for the arrows.
+  addEventListener("click", (event) => event.detail && event.target.closest("button:not([data-take]), summary")?.blur(), { capture: true });
 }
 
 /** Do what a button stands for, once at a time, and show in `problem` why it failed. */

@@ -19,9 +19,10 @@ export const bySource = (items) =>
     .map(([source, title]) => [title, items.filter((item) => item.source === source)])
     .filter(([, some]) => some.length);
 
-export const isActive = (run) => run.status === "queued" || run.status === "running";
+export const isActive = (run) => !run.interrupted && (run.status === "queued" || run.status === "running");
 
-export function statusChip({ status, wishes }) {
+export function statusChip({ status, wishes, interrupted }) {
+  if (interrupted) return html("span.status", { "data-status": "interrupted" }, "Interrupted");
   const unverified = status === "unmet" && wishes.unchecked === wishes.stated;
   return html("span.status", { "data-status": status }, unverified ? "Not verified" : (STATUS[status] ?? status));
 }
@@ -41,6 +42,12 @@ export function moment(seconds) {
 }
 
 export const capitalised = (text) => text.replace(/^./, (first) => first.toUpperCase());
+
+/** At most `length` characters as a reader counts them, so that no emoji or accent is split. */
+export function shortened(text, length) {
+  const characters = Array.from(new Intl.Segmenter().segment(text), ({ segment }) => segment);
+  return characters.length > length ? `${characters.slice(0, length).join("")}…` : text;
+}
 
 export function duration(seconds) {
   if (seconds < 59.95) return `${seconds.toFixed(1)} s`;

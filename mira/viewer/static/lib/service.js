@@ -1,29 +1,42 @@
 // Runs as the service gives them. Everything goes through `fetch`, since nothing else can carry the token.
 
+import { noteReachable } from "./connection.js";
 import { replaceToken, token } from "./token.js";
 
-async function send(path, { headers, ...options } = {}) {
+const RECONNECT_PAUSE_MS = 1500;
+
+export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+/** The answer's `body` and its `tag`. A read that has a `signal` waits out an outage, until that is aborted. */
+async function send(path, request = {}) {
+  const { headers, as = "json", ...options } = request;
   const used = token();
   const authorization = used === null ? {} : { Authorization: `Bearer ${used}` };
   let response;
+  let body;
   try {
     response = await fetch(`v1/${path}`, { ...options, headers: { ...headers, ...authorization } });
+    body = await (response.ok ? response[as]() : response.json().catch(() => null));
   } catch (error) {
-    throw options.signal?.aborted ? error : new Error("mira cannot be reached. Check that it is still running.");
+    if (options.signal?.aborted) throw error;
+    noteReachable(false);
+    if (!options.signal) throw new Error("No answer came from mira. Try again.");
+    await pause(RECONNECT_PAUSE_MS);
+    return send(path, request);
   }
+  noteReachable(true);
   if (response.status === 401) {
     await replaceToken(used);
-    return send(path, { headers, ...options });
+    return send(path, request);
   }
-  if (response.ok) return response;
-  const { detail } = await response.json().catch(() => ({}));
-  throw new Error(typeof detail === "string" ? detail : `The service answered with status ${response.status}.`);
+  if (response.ok || response.status === 304) return { body, tag: response.headers.get("ETag") };
+  throw new Error(typeof body?.detail === "string" ? body.detail : `The service answered with status ${response.status}.`);
 }
 
-const get = async (path, signal) => (await send(path, { signal })).json();
+const get = async (path, signal, as) => (await send(path, { signal, as })).body;
 
-const post = (path, body, headers) =>
-  send(path, { method: "POST", body: JSON.stringify(body), headers: { "Content-Type": "application/json", ...headers } });
+const post = async (path, body, headers) =>
+  (await send(path, { method: "POST", body: JSON.stringify(body), headers: { "Content-Type": "application/json", ...headers } })).body;
 
 let unanswered = {};
 
@@ -31,7 +44,7 @@ let unanswered = {};
 async function order(path, body) {
   const content = JSON.stringify([path, body]);
   if (content !== unanswered.content) unanswered = { content, key: crypto.getRandomValues(new Uint32Array(4)).join("-") };
-  const answer = await (await post(path, body, { "Idempotency-Key": unanswered.key })).json();
+  const answer = await post(path, body, { "Idempotency-Key": unanswered.key });
   unanswered = {};
   return answer;
 }
@@ -39,34 +52,31 @@ async function order(path, body) {
 const run = (id, ...parts) => ["runs", id, ...parts].map(encodeURIComponent).join("/");
 
 export const service = {
-  config: () => get("config"),
+  config: (signal) => get("config", signal),
   runs: (query, signal) => get(`runs?${new URLSearchParams(query)}`, signal),
-  trace: (id, signal) => get(run(id, "trace"), signal),
-  file: async (id, path, signal) => (await send(run(id, "files", ...path.split("/")), { signal })).blob(),
-  score: async (id, take) => (await send(run(id, "takes", take.id, "score.svg"))).blob(),
-  rubric: async (brief) => (await post("rubrics", brief)).json(),
+  file: (id, path, signal) => get(run(id, "files", ...path.split("/")), signal, "blob"),
+  archive: (id) => get(run(id, "deliveries.zip"), undefined, "blob"),
+  score: (id, take, signal) => get(run(id, "takes", take.id, "score.svg"), signal, "blob"),
+  rubric: (brief) => post("rubrics", brief),
   start: (wishes) => order("runs", wishes),
   resume: (id, extension) => order(run(id, "resume"), extension),
   cancel: (id) => post(run(id, "cancel"), {}),
   favourite: (id, taste) => get(`${run(id, "favourite")}?${new URLSearchParams({ taste })}`),
-  chooseFavourite: async (id, taste, take) => (await post(run(id, "favourite"), { taste, take })).json(),
+  chooseFavourite: (id, taste, take) => post(run(id, "favourite"), { taste, take }),
 
-  /** Call `onNews` whenever the journal grows, until the run ends or the connection does. */
-  async watch(id, onNews, signal) {
-    const response = await send(run(id, "events"), { signal });
-    const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
-    for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
-      const isKeepAlive = /^:.*\s*$/.test(chunk.value);
-      if (!isKeepAlive) onNews();
-    }
+  /** While the run has not changed since the trace `known`, the answer is that same object. */
+  async trace(id, signal, known) {
+    const headers = known?.tag && { "If-None-Match": known.tag };
+    const { body, tag } = await send(run(id, "trace"), { signal, headers, cache: "no-store" });
+    return body ? { ...body, tag } : known;
   },
 };
 
 /** The routes of `mira taste learn`. */
 export const tasting = {
-  round: async () => (await post("round", {})).json(),
-  recording: async (piece) => (await send(`pieces/${piece}`)).blob(),
-  rank: async (order, skip) => (await post("rankings", { order, skip })).json(),
-  correct: async (feature, wish) => (await post("corrections", { feature, wish })).json(),
+  round: () => post("round", {}),
+  recording: (piece) => get(`pieces/${piece}`, undefined, "blob"),
+  rank: (order, skip) => post("rankings", { order, skip }),
+  correct: (feature, wish) => post("corrections", { feature, wish }),
   features: () => get("features"),
 };

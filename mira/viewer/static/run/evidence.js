@@ -11,8 +11,7 @@ export function evidenceCard() {
 
   function select(run, take) {
     element.hidden = Boolean(hindrance(take));
-    const delivered = take.id === run.best ? run.delivery?.verdicts : null;
-    const list = (items) => items.length > 0 && html("ul.rows", items.map((item) => entry(run, item, take.verdicts[item.id], delivered?.[item.id])));
+    const list = (items) => items.length > 0 && html("ul.rows", items.map((item) => entry(run, item, take.verdicts[item.id], take.verdicts_before_delivery?.[item.id])));
     const having = (...outcomes) => run.rubric.items.filter((item) => outcomes.includes(outcome(take.verdicts[item.id])));
     const folded = (key, title, items) => items.length > 0 && details(key, `${count(items.length, "item")} ${title}`, list(items));
     const passed = having("passed");
@@ -27,14 +26,14 @@ export function evidenceCard() {
   return { element, select };
 }
 
-function entry(run, item, verdict, delivered) {
+function entry(run, item, verdict, raw) {
   const weight = verdict?.exact ? "" : `${outcome(verdict) === "hint" ? "hint" : "estimate"} ${score(belief(verdict))}`;
   const how = belief(verdict) !== null && `${verdict.verifier ?? ""} ${weight}`.trim();
   const remarks = [
     verdict?.evidence ?? "not judged yet",
     verdict?.fatal && "This rules the take out.",
     run.out_of_reach.includes(item.id) && "This backend cannot meet it.",
-    delivered && delivered.evidence !== verdict?.evidence && `Delivered file: ${outcome(delivered)}, ${delivered.evidence}`,
+    outcome(raw) === "failed" && outcome(verdict) !== "failed" && `Before delivery: ${raw.evidence}`,
   ];
   const text = html("div", html("div.line", html("span", item.text), how && html("span.how", how)), remarks.map((remark) => remark && html("p.hint", remark)));
   return html("li", mark(verdict), text);

@@ -5,7 +5,7 @@ import { bySource, score } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
 import { markChosen, walker } from "./choices.js";
 import { mark, markLegend, outcomeWord } from "./marks.js";
-import { belief, isEdit } from "./model.js";
+import { belief, fatalVerdict, isEdit } from "./model.js";
 
 export function heatMapCard({ choose }) {
   const table = html("table", { onclick: onClick, onkeydown: walker(moves, choose) });
@@ -45,7 +45,7 @@ export function heatMapCard({ choose }) {
       table,
       html("thead", html("tr", html("th", { scope: "col", "aria-label": "Item" }), takes.map(heading))),
       groups,
-      html("tfoot", html("tr", html("th", { scope: "row" }, "Score"), takes.map((take) => html("td", score(take.score))))),
+      html("tfoot", html("tr", html("th", { scope: "row" }, "Score"), takes.map((take) => html("td", fatalVerdict(take) ? "out" : score(take.score))))),
     );
   }
 

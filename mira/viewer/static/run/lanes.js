@@ -19,11 +19,11 @@ function clipsOf(run, take) {
     role: isImported(one) ? "your recording" : role,
     path: one.files.audio,
     joins: one.operation.joins_s,
-    faults: faultsOf(run, one.verdicts),
+    faults: faultsOf(run, one.verdicts_before_delivery ?? one.verdicts),
   });
   const own = clipOf(take, isEdit(take) ? "edited" : "this take");
   const isChanged = take.id === run.best && run.delivery_edits.length > 0 && run.files.audio;
-  const delivered = isChanged && { ...own, path: run.files.audio, faults: faultsOf(run, run.delivery.verdicts), version: JSON.stringify([take.id, run.delivery.edits]) };
+  const delivered = isChanged && { ...own, path: run.files.audio, faults: faultsOf(run, take.verdicts), version: run.delivered_at };
   const clips = [
     // Delivery only converts an edit, so one lane does for both.
     ...(isEdit(take) ? [delivered || own] : [delivered && { ...delivered, name: "Delivered", role: "the saved file" }, own]),

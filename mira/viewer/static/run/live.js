@@ -1,48 +1,41 @@
-// Keeping up with a run under way. Events only say when to fetch the trace, so the page never replays the journal.
+// Keeping up with a run, which any process may take further, or die on, at any time. No line of the journal tells of a
+// death, so the page asks for the trace again and again, and gets an empty answer while nothing has changed.
 
 import { isActive } from "../lib/format.js";
+import { pause } from "../lib/service.js";
 
-const REDRAW_PAUSE_MS = 250;
-const RECONNECT_PAUSE_MS = 1500;
-
-const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+const ACTIVE_PAUSE_MS = 400;
+const IDLE_PAUSE_MS = 1500;
 
 export function follower({ source, config, runId, signal }, { onTrace, onProblem }) {
-  let active = false;
-  let watching = false;
+  let run;
   let last = Promise.resolve();
-  let next = null;
 
-  function accept(run) {
-    active = isActive(run);
-    onProblem("");
-    onTrace(run);
-    if (active && !watching && !config.exported) watch();
-  }
-
-  /** One fetch at a time, and all the news that arrives during it is answered by one more. */
-  function refresh() {
-    next ??= last.then(async () => {
-      next = null;
-      const began = performance.now();
-      const fetched = source.trace(runId, signal).then(accept).catch((error) => onProblem(error.message));
-      // A large run rests for as long as it took, which leaves the page free for the user.
-      last = fetched.then(() => pause(Math.max(REDRAW_PAUSE_MS, performance.now() - began)));
-      await fetched;
-    });
-    return next;
-  }
-
-  async function watch() {
-    watching = true;
-    while (active && !signal.aborted) {
-      // A broken stream needs no message of its own: if the service is gone, the refresh says so.
-      await source.watch(runId, refresh, signal).catch(() => {});
-      await refresh();
-      if (active) await pause(RECONNECT_PAUSE_MS);
+  async function fetchNews() {
+    try {
+      const latest = await source.trace(runId, signal, run);
+      onProblem("");
+      if (latest !== run) onTrace((run = latest));
+    } catch (error) {
+      onProblem(error.message);
     }
-    watching = false;
+    return run;
   }
 
-  return { begin: accept, refresh };
+  /** The run as it is now. One fetch at a time, so that an old answer never follows a newer one. */
+  const refresh = () => (last = last.then(fetchNews));
+
+  async function begin(first) {
+    onTrace((run = first));
+    let took = 0;
+    while (!config.exported && !signal.aborted) {
+      // A large run rests for as long as it took, which leaves the page free for the user.
+      await pause(Math.max(took, isActive(run) ? ACTIVE_PAUSE_MS : IDLE_PAUSE_MS));
+      const began = performance.now();
+      await refresh();
+      took = Math.min(performance.now() - began, 2 * IDLE_PAUSE_MS);
+    }
+  }
+
+  return { begin, refresh };
 }

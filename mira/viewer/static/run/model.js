@@ -18,11 +18,13 @@ export const freeEdits = (run) => run.takes.filter((take) => isEdit(take) && !ta
 /** Whether the run only edited the user's recording, so that its budget and backend played no part. */
 export const onlyEdited = (run) => run.takes.some(isImported) && !totalCost(run.takes);
 
-/** A take's files by kind. The winner's delivered ones replace its own: they are converted and engraved. */
+/** A take's files by kind, audio first. The winner's delivered ones replace its own: they are converted and engraved. */
 export function filesOf(run, take) {
-  if (take.id !== run.best) return take.files;
-  const further = run.deliveries.slice(1).map(({ name, files }) => [name, files.audio]);
-  return { ...take.files, ...run.files, ...Object.fromEntries(further) };
+  const isBest = take.id === run.best;
+  const files = Object.entries(isBest ? { ...take.files, ...run.files } : take.files);
+  // The winner's stems are deliveries of their own.
+  const own = files.filter(([kind]) => !(isBest && run.deliveries.some(({ name }) => name === kind)));
+  return Object.fromEntries(own.sort(([a], [b]) => (b === "audio") - (a === "audio")));
 }
 
 /** The failed verdicts that say where the fault lies. */
@@ -30,6 +32,9 @@ export const faultsOf = (run, verdicts) =>
   Object.entries(verdicts)
     .filter(([, verdict]) => verdict.span && verdict.passed === false)
     .map(([id, { span }]) => ({ text: itemText(run, id), span }));
+
+/** The verdict that rules a take out, such as silence. */
+export const fatalVerdict = (take) => Object.values(take.verdicts).find((verdict) => verdict.fatal);
 
 /** The ids of a take and of all that it descends from. */
 export function lineage(run, id) {

@@ -5,6 +5,7 @@ import { html } from "../lib/dom.js";
 import { runAddress } from "../lib/routes.js";
 import { changesCard } from "./changes.js";
 import { continueCard } from "./continue.js";
+import { deliveriesCard } from "./deliveries.js";
 import { evidenceCard } from "./evidence.js";
 import { favouriteCard } from "./favourite.js";
 import { heading } from "./heading.js";
@@ -32,6 +33,7 @@ export async function runPage(page, runId, chosenId) {
     score: scoreCard(context),
     changes: changesCard(),
     more: continueCard(context),
+    deliveries: deliveriesCard(context),
     favourite: favouriteCard(context),
     evidence: evidenceCard(),
     memory: memoryCard(),
@@ -43,7 +45,7 @@ export async function runPage(page, runId, chosenId) {
   const group = (selector, ...names) => html(selector, names.map((name) => parts[name].element));
   const ofSearch = group("div.column", "tree", "heatMap", "score");
   ofSearch.append(group("div.summary", "progress", "spent"), parts.research.element);
-  const cards = html("div.cards", parts.player.element, ofSearch, group("div.column", "changes", "more", "favourite", "evidence", "memory"));
+  const cards = html("div.cards", parts.player.element, ofSearch, group("div.column", "more", "deliveries", "changes", "favourite", "evidence", "memory"));
 
   function draw(latest) {
     run = latest;
@@ -65,7 +67,7 @@ export async function runPage(page, runId, chosenId) {
     select(id);
   }
 
-  /** After the user has set the run going again or stopped it. */
+  /** The run as it is now, for when the user has acted on it. */
   function refresh({ followBest = false } = {}) {
     if (followBest) {
       chosenId = undefined;

@@ -12,7 +12,7 @@ const BAR_HEIGHT_PX = 52;
 
 export function playerCard(context) {
   const deck = new Deck(drawTransport);
-  const problem = problemLine();
+  const [problem, savingProblem] = [problemLine(), problemLine()];
   const waves = lanes(context, deck, problem, drawTransport);
   const commands = {
     play: () => (deck.playing || waves.heardName()) && deck.toggle(),
@@ -29,7 +29,7 @@ export function playerCard(context) {
   const [summary, files, silent] = [html("div.verdict"), html("div.downloads"), html("p.hint.silent")];
   const transport = html("div.line", time, loop, match, trims);
   const toolbar = html("div.toolbar", { hidden: true }, smallTime, smallPlay);
-  const element = html("section.card.player", { "aria-label": "Player" }, html("div.top", play, summary), waves.element, silent, problem, html("div.bottom", transport, files));
+  const element = html("section.card.player", { "aria-label": "Player" }, html("div.top", play, summary), waves.element, silent, problem, html("div.bottom", transport, files), savingProblem);
   let frame;
 
   function drawTransport() {
@@ -47,7 +47,7 @@ export function playerCard(context) {
   }
 
   function drawTime() {
-    time.textContent = `${clock(deck.position)} / ${clock(deck.duration)}`;
+    time.textContent = `${clock(Math.min(deck.position, deck.duration))} / ${clock(deck.duration)}`;
     smallTime.textContent = `${waves.heardName() ?? ""} · ${clock(deck.position)}`;
     waves.showPosition(deck.position);
     cancelAnimationFrame(frame);
@@ -56,7 +56,7 @@ export function playerCard(context) {
 
   function select(run, take) {
     redraw(summary, verdictSummary(run, take, context.choose));
-    redraw(files, downloads(context, run, take, problem));
+    redraw(files, downloads(context, run, take, savingProblem));
     waves.show(run, take);
     silent.hidden = Boolean(take.files.audio) || take.score === null;
     silent.textContent = context.config.exported ? "This take's audio is not in the export." : "This take has no audio.";

@@ -14,7 +14,7 @@ export function scoreCard({ source, runId, signal }) {
   let address;
 
   async function load(take, engraved) {
-    const found = await (engraved ? source.file(runId, engraved) : source.score(runId, take)).catch((error) => error);
+    const found = await (engraved ? source.file(runId, engraved, signal) : source.score(runId, take, signal)).catch((error) => error);
     if (wanted !== take.id || signal.aborted) return;
     sheet.ariaBusy = null;
     if (found instanceof Error) return redraw(sheet, html("p", found.message));

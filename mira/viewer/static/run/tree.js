@@ -5,12 +5,21 @@ import { isActive, score } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
 import { markChosen, walker } from "./choices.js";
 import { NODE, edge, layOut } from "./layout.js";
-import { hindrance, isEdit, isImported, lineage, takeById } from "./model.js";
+import { fatalVerdict, hindrance, isEdit, isImported, lineage, takeById } from "./model.js";
 
 function actionOf(take) {
   if (isImported(take)) return "your recording";
   if (!isEdit(take)) return take.note ? `note: ${take.note}` : take.action;
   return take.rejected ? `not kept: ${take.rejected}` : take.operation.changes.join("; ");
+}
+
+const LOOKS = { failed: "failed", "ruled out": "failed", unfinished: "unfinished" };
+
+/** What a take shows in place of its score, if anything. */
+function stateOf(run, take) {
+  const state = hindrance(take);
+  if (!state) return fatalVerdict(take) ? "ruled out" : null;
+  return state === "failed" || isActive(run) ? state : "unfinished";
 }
 
 export function treeCard({ choose }) {
@@ -40,13 +49,13 @@ export function treeCard({ choose }) {
 
   function node(take, isWinning) {
     const { x, y } = places.get(take.id);
-    const state = hindrance(take);
+    const state = stateOf(run, take);
     const isBest = take.id === run.best;
     const action = actionOf(take);
     const attributes = {
       "data-key": take.id,
       "data-take": take.id,
-      "data-state": state === "failed" ? state : state && isActive(run) && "pending",
+      "data-state": state && (LOOKS[state] ?? "pending"),
       "data-winning": isWinning,
       "data-edit": isEdit(take),
       title: action,

@@ -1,9 +1,9 @@
 // How a take did, in a few words: the top of the player.
 
 import { html } from "../lib/dom.js";
-import { isActive, score } from "../lib/format.js";
+import { capitalised, isActive, score } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
-import { hindrance, isEdit, isImported, itemText, nameOf, takeById } from "./model.js";
+import { fatalVerdict, hindrance, isEdit, isImported, itemText, nameOf, takeById } from "./model.js";
 
 const MAX_REASONS = 3;
 
@@ -25,11 +25,12 @@ const REASONS = {
 export function verdictSummary(run, take, choose) {
   const isBest = take.id === run.best;
   const badge = isBest && html("span.badge", icon("star"), isActive(run) ? "Best so far" : "Best take");
+  const out = fatalVerdict(take) && html("span.badge.out", "Ruled out");
   const toBest = !isBest && run.best && html("button.quiet", { "data-key": "best", onclick: () => choose(run.best) }, `Go to the best, ${run.best}`);
   const title = isImported(take) ? "Your recording" : `Take ${take.id}`;
   return [
-    html("div.about", html("div.line", html("h2", title), badge, toBest), html("p.hint", sentences(run, take).filter(Boolean).join(" ")), done(run, take)),
-    html("div.total", html("span.number", score((isBest ? run.delivered_score : null) ?? take.score)), html("span.hint", "score")),
+    html("div.about", html("div.line", html("h2", title), badge, out, toBest), html("p.hint", sentences(run, take).filter(Boolean).join(" ")), done(run, take)),
+    html("div.total", html("span.number", out ? "–" : score(take.score)), html("span.hint", "score")),
   ];
 }
 
@@ -42,12 +43,13 @@ function done(run, take) {
 
 function sentences(run, take) {
   if (take.error) return [take.error];
-  if (hindrance(take)) return [isActive(run) ? `Still ${hindrance(take)}…` : "It was not judged."];
+  if (hindrance(take)) return [isActive(run) ? `Still ${hindrance(take)}…` : `The run stopped while ${hindrance(take)} it.`];
+  const fatal = fatalVerdict(take);
+  if (fatal) return [`${capitalised(fatal.evidence)}.`, take.best_version !== take.id && `${take.best_version} is the mended version.`];
   if (take.id !== run.best) {
-    if (take.rejected) return [take.headline, `This edit was not kept: it ${take.rejected.replace(/^ruled/, "was ruled")}.`];
+    if (take.was_best && run.notes.length) return [take.headline, "It was the best take earlier, and is now judged on your latest wishes."];
+    if (take.rejected) return [take.headline, `This edit was not kept: it ${take.rejected}.`];
     if (take.best_version !== take.id) return [take.headline, `${take.best_version} is ${isEdit(take) ? "a better edit" : "the mended version"}, and stands in its place.`];
-    const fatal = Object.values(take.verdicts).find((verdict) => verdict.fatal);
-    if (fatal && !take.rank) return [`Ruled out: ${fatal.evidence}.`];
     const behind = take.behind_on.slice(0, MAX_REASONS).map((id) => itemText(run, id));
     return [
       take.headline,

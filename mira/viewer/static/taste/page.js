@@ -1,6 +1,6 @@
 // Ranking round after round, beside what has been learnt so far.
 
-import { attempt, html, problemLine, redraw } from "../lib/dom.js";
+import { attempt, html, problemLine, redraw, releaseFocusAfterClicks } from "../lib/dom.js";
 import { icon } from "../lib/icons.js";
 import { tasting } from "../lib/service.js";
 import { learntCard } from "./learnt.js";
@@ -75,4 +75,5 @@ redraw(
   ),
 );
 addEventListener("keydown", onKey);
+releaseFocusAfterClicks();
 openRound();
