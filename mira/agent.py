@@ -24,6 +24,7 @@ from mira.planning import PLANNERS
 from mira.planning.rubric_file import RubricLike
 from mira.planning.rubrics import reading_warnings
 from mira.run.assembly import assemble
+from mira.run.departures import departures
 from mira.run.events import Parts
 from mira.run.loop import Loop
 from mira.run.open_run import OnEvent, new_run_id
@@ -46,7 +47,8 @@ class Agent:
         strategy: "tree" revises prompts, "best-of-n" tries consecutive seeds, and "direct" makes one take.
         tools: Add what a request implies to what it states.
         memory: Let each branch remember what its revisions did.
-        paper: Follow the MIRA paper exactly, without mira's additions.
+        paper: Use the MIRA paper's search, without mira's additions. The prompts and look-up tools are mira's own,
+            and the models are those that you choose.
         options: Further options for every run, named as the flags of `mira run` are, such as `edits=False`.
     """
 
@@ -216,7 +218,8 @@ class Agent:
         report = verify_file(
             Path(file), read, panel, repair=repair, out=None if out is None else Path(out).expanduser()
         )
-        return report.model_copy(update={"warnings": (*reading_warnings(request or ""), *report.warnings)})
+        warnings = (*reading_warnings(request or ""), *departures(self._defaults.options.preset, panel))
+        return report.model_copy(update={"warnings": (*warnings, *report.warnings)})
 
     def rank(
         self,
@@ -236,7 +239,11 @@ class Agent:
         files = find_files(Path(path).expanduser() for path in named)
         kinds = {KINDS.get(file.suffix.lower(), "audio") for file in files}
         read, panel = self._judges(request, rubric, lyrics, recorded="audio" in kinds)
-        warnings = (*reading_warnings(request or ""), *panel.warnings(read.items, kinds & {"audio"}))
+        warnings = (
+            *reading_warnings(request or ""),
+            *departures(self._defaults.options.preset, panel),
+            *panel.warnings(read.items, kinds & {"audio"}),
+        )
         prepare("load", *panel.verifiers)
         judged = []
         for number, file in enumerate(files, 1):

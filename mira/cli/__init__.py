@@ -24,6 +24,7 @@ from mira.cli import (
     run,
     serial,
     serve,
+    study,
     taste,
     train,
     verify,
@@ -54,6 +55,7 @@ for command in (
 ):
     app.command()(command)
 app.add_typer(taste.app, name="taste")
+app.add_typer(study.app, name="study")
 app.add_typer(train.app, name="train")
 app.add_typer(bench.app, name="bench")
 

@@ -16,7 +16,14 @@ ListenerNames = Annotated[
     str | None, typer.Option("--listener", help="An audio model for what cannot be measured, or several: lyrics,clap.")
 ]
 NoTools = Annotated[bool, typer.Option("--no-tools", help="Add nothing that the request only implies.")]
-Paper = Annotated[bool, typer.Option("--paper", help="Follow the MIRA paper exactly, without mira's additions.")]
+Paper = Annotated[
+    bool,
+    typer.Option(
+        "--paper",
+        help="Use the MIRA paper's search, without mira's additions. The prompts and look-up tools are mira's own, "
+        "and the models are those that you choose.",
+    ),
+]
 Strict = Annotated[bool, typer.Option("--strict", help="Exit with 3 unless every stated wish was checked and met.")]
 Duration = Annotated[float | None, typer.Option("--duration", metavar="SECONDS", help="The length.")]
 Instrumental = Annotated[bool, typer.Option("--instrumental", help="No vocals.")]

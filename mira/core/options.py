@@ -65,7 +65,11 @@ class Options(DeliveryOptions):
     budget: int = Field(default=9, ge=1, le=MAX_BUDGET)
     strategy: Strategy = "tree"
     memory: bool = Field(default=True, description="Let each branch remember what its revisions did.")
-    paper: bool = Field(default=False, description="Follow the MIRA paper exactly, without mira's additions.")
+    paper: bool = Field(
+        default=False,
+        description="Use the MIRA paper's search, without mira's additions. The prompts and look-up tools are "
+        "mira's own, and the models are those that you choose.",
+    )
     seed: int = Field(default=0, ge=0, lt=2**31 - MAX_BUDGET, description="Another seed gives other music.")
     edits: bool = Field(default=True, description="Mend takes by editing them, where that gives what was asked.")
 

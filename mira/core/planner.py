@@ -36,7 +36,7 @@ class Brief(Record):
     tools: bool = True
     """Whether to add what the request implies to what it states."""
     paper: bool = False
-    """Whether to keep to the MIRA paper's method."""
+    """Whether to keep to the MIRA paper's search."""
 
     @property
     def preset(self) -> Preset:

@@ -21,6 +21,10 @@ class Preset:
     """Revisions get new seeds, and start afresh where editing their parents has not helped."""
     edits: bool = True
     """Takes are mended by editors."""
+    spares_the_listener: bool = True
+    """A listener gives only scores, unless the settings ask for more. Otherwise it also describes the lowest items."""
+    needs_no_models: bool = True
+    """The rules planner, and no listener, will do. Otherwise a run warns of either."""
     tastes: bool = True
     tags: bool = True
     """Delivered audio gets tags and loop points. Without them it gives nothing away in a blind test."""
