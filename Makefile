@@ -35,14 +35,14 @@ $(BIN)/python:
 	touch $@
 
 .venv/.installed-dev: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	$(BIN)/python -m pip install --quiet --no-compile --editable ".[dev]"
 	touch $@
 
 .venv/.installed-live: .venv/.installed-dev
-	$(BIN)/python -m pip install --quiet --editable ".[live]"
+	$(BIN)/python -m pip install --quiet --no-compile --editable ".[live]"
 	touch $@
 
 .venv/.installed-extras: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet torch==2.13.0
-	$(BIN)/python -m pip install --quiet --editable ".[dev,live,models,train,bench,cluster]"
+	$(BIN)/python -m pip install --quiet --no-compile torch==2.13.0
+	$(BIN)/python -m pip install --quiet --no-compile --editable ".[dev,live,models,train,bench,cluster]"
 	touch $@ .venv/.installed-dev .venv/.installed-live
