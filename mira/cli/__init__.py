@@ -30,6 +30,7 @@ from mira.cli import (
     verify,
     view,
 )
+from mira.cli.arguments import TakesWords
 from mira.cli.help import PlainHelp
 from mira.cli.terminal import complain
 from mira.core.errors import InputError, MiraError
@@ -53,7 +54,7 @@ for command in (
     doctor.doctor,
     fetch.fetch,
 ):
-    app.command()(command)
+    app.command(cls=TakesWords)(command)
 app.add_typer(taste.app, name="taste")
 app.add_typer(study.app, name="study")
 app.add_typer(train.app, name="train")
