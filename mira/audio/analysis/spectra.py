@@ -37,16 +37,15 @@ class Window:
 
 def magnitudes(clip: Clip, window: Window, *, hop: int, top_hz: float) -> Iterator[Samples]:
     """Blocks of spectra of the channels' mix, a row for each window that lies wholly inside the clip."""
-    from scipy.fft import rfft  # On many rows of single precision it is much faster than numpy's.
-
     weights = _mix_weights(clip)
-    taper = (np.hanning(window.frames + 1)[:-1] * 4 / window.frames).astype(np.float32)
+    taper = (np.hanning(window.frames + 1)[:-1] * 4).astype(np.float32)
     bins = int(np.searchsorted(window.hertz, top_hz))
     step = max(1, _BLOCK_SAMPLES // window.frames) * hop
     for start in range(0, len(clip.frames) - window.frames + 1, step):
         block = clip.frames[start : start + step - hop + window.frames]
         mix = sum(channel * weight for channel, weight in zip(block.T, weights, strict=True))
-        yield np.abs(rfft(sliding_window_view(mix, window.frames)[::hop] * taper)[:, :bins])
+        # With its default norm numpy would work in double precision, and take four times as long.
+        yield np.abs(np.fft.rfft(sliding_window_view(mix, window.frames)[::hop] * taper, norm="forward")[:, :bins])
         paging.release(block)
 
 
