@@ -36,3 +36,5 @@ class RunContext:
     warn: Callable[[str], None] = lambda message: None
     describe: Callable[[Path, str], str | None] = lambda audio, prompt: None
     """What a listener says about an audio file. None if no listener can talk."""
+    wants_feedback: bool = False
+    """A listener that can talk should say what it hears of the lowest items, whatever the settings."""

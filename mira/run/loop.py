@@ -19,6 +19,7 @@ from mira.edits import editors_for
 from mira.edits.limits import explain_unmet
 from mira.run.delivery import deliver
 from mira.run.delivery.form import form_warnings
+from mira.run.departures import departures
 from mira.run.events import Answered, Finished, Parts, Planned
 from mira.run.importing import import_source, role_of, without_own_faults
 from mira.run.losses import record_losses
@@ -84,6 +85,7 @@ class Loop:
             keep=lambda answer: run.record(Answered(answer=answer)),
             warn=run.warn,
             describe=self.panel.say,
+            wants_feedback=not run.state.started.options.preset.spares_the_listener,
         )
         bound: _Part = part.for_run(context) if hasattr(part, "for_run") else part
         return bound
@@ -92,6 +94,7 @@ class Loop:
         refuse_overlong(self.panel, Controls.of(plan.rubric.checks()))
         if source := run.state.started.brief.source:
             return plan.warning(*self.panel.warnings(plan.rubric.items, {role_of(source)}))
+        plan = plan.warning(*departures(run.state.started.options.preset, self.panel, self.planner.name))
         kinds = self.backend.info.outputs
         return plan.warning(
             *self.panel.warnings(plan.rubric.items, kinds), *coverage_advice(self.panel, plan.rubric, kinds)

@@ -1,13 +1,16 @@
 """What every listener shares: the audio, the questions, the cache and the verdicts."""
 
+import copy
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Hashable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import Self
 
 from mira.audio import Samples, read
 from mira.core.checks import Instrument, Lyrics
+from mira.core.context import RunContext
 from mira.core.errors import InputError
 from mira.core.files import digest, reading
 from mira.core.rubric import Item
@@ -72,6 +75,13 @@ class Listener(ABC):
 
     def load(self) -> None:  # noqa: B027 - a listener may have nothing to load
         """Do the slow set-up, so that it cannot fail after a take is paid for."""
+
+    def for_run(self, context: RunContext) -> Self:
+        if not context.wants_feedback:
+            return self
+        bound = copy.copy(self)
+        bound.settings = self.settings.model_copy(update={"listener_feedback": True})
+        return bound
 
     def question(self, item: Item) -> str:
         """What the model is asked. "Yes" always means that the wish was kept."""

@@ -61,7 +61,7 @@ class Flamingo(Listener):
             require_room(source, saved_parameters(folder) if folder else PUBLISHED_PARAMETERS, self.settings.device)
 
     def for_run(self, context: RunContext) -> Self:
-        bound = copy.copy(self)
+        bound = copy.copy(super().for_run(context))
         bound._warn = context.warn
         return bound
 
