@@ -24,6 +24,8 @@ LISTENERS: Registry[Verifier] = Registry(
     {
         "flamingo": "mira.verifiers.listeners.flamingo:Flamingo",
         "server": "mira.verifiers.listeners.server:ServerListener",
+        "moss-music": "mira.verifiers.listeners.moss_music:MossMusic",
+        "anyaudio-judge": "mira.verifiers.listeners.anyaudio_judge:AnyAudioJudge",
         "clap": "mira.verifiers.listeners.clap:Clap",
         "lyrics": "mira.verifiers.listeners.lyrics:LyricsListener",
     },

@@ -39,6 +39,8 @@ class ServerListener(Listener):
         loads_model=False,
     )
     no_answer = "the server's log-probabilities do not tell yes from no"
+    asks_by_token_id = True
+    """Whether to try vLLM's way of asking for given tokens, before settling for the likeliest."""
 
     def __init__(self, settings: Settings | None = None, names: SettingNames | None = None) -> None:
         super().__init__(settings, names)
@@ -74,6 +76,10 @@ class ServerListener(Listener):
     def talk(self, samples: Samples, prompt: str, max_tokens: int) -> str | None:
         return self._complete(self._encode(samples), prompt, max_tokens=max_tokens).text
 
+    def audio_part(self, wav: str) -> dict[str, object]:
+        """The part of a message that carries a WAV file, which is given in base 64."""
+        return {"type": "input_audio", "input_audio": {"data": wav, "format": "wav"}}
+
     @cached_property
     def _served_name(self) -> str:
         if self.settings.listener_model:
@@ -99,7 +105,7 @@ class ServerListener(Listener):
         return {tokens[0] for tokens in encodings if len(tokens) == 1}
 
     def _ask(self, audio: str, question: str) -> float | None:
-        if ids := self._answer_ids:
+        if self.asks_by_token_id and (ids := self._answer_ids):
             yes, no = ({f"token_id:{token}" for token in ids[answer]} for answer in ("yes", "no"))
             fields = {"logprob_token_ids": sorted([*ids["yes"], *ids["no"]]), "return_tokens_as_token_ids": True}
             with suppress(Unsupported):
@@ -115,10 +121,7 @@ class ServerListener(Listener):
         return self._complete(audio, question, max_tokens=1, logprobs=True, top_logprobs=TOP_LOGPROBS).first_token
 
     def _complete(self, audio: str, text: str, **fields: object) -> Completion:
-        content = [
-            {"type": "input_audio", "input_audio": {"data": audio, "format": "wav"}},
-            {"type": "text", "text": text},
-        ]
+        content = [self.audio_part(audio), {"type": "text", "text": text}]
         body = {"model": self._served_name, "messages": [{"role": "user", "content": content}], "temperature": 0}
         return self._api.call("/v1/chat/completions", Completion, body | fields)
 
