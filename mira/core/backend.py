@@ -86,6 +86,7 @@ class Job:
 
     An edit's `settings` hold `start_s` and `end_s`, and for "add" the `track`, such as "drums". Return the whole piece
     with that span made anew, which for "extend" ends past the source's end. For "add", return the new track alone.
+    For "cover" the span is the whole piece, which is to be played again in the style of the prompt.
     mira uses only the span, and sees to its level and its joins.
 
     Two kinds make stems, and have no span: "extract" returns one `track` as "audio", and "separate" returns them all.

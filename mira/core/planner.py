@@ -55,6 +55,8 @@ class Plan(Record):
     warnings: tuple[str, ...] = ()
     piece: Literal["keep", "replace"] | None = Field(default=None, exclude_if=lambda piece: piece is None)
     """What a note wants of the take that it speaks of: only edits, or other music. With None, new takes compete."""
+    remakes: tuple[str, ...] = Field(default=(), exclude_if=lambda remakes: not remakes)
+    """Ids of the note's items for which the generator is to be paid to edit a kept take."""
 
     def warning(self, *messages: str) -> Self:
         """The same plan, with more to tell the user."""
