@@ -28,7 +28,7 @@ def write(clip: Clip, path: Path, *, bits: int = 16, dither: bool = False) -> No
     if name not in FORMATS:
         raise InputError(f"{path} names no audio format. End it in one of: {', '.join(FORMATS)}.")
     form = FORMATS[name]
-    clip = resample(_in_stereo(clip) if name == "mp3" else clip, nearest_rate(name, clip.rate))
+    clip = resample(in_stereo(clip) if name == "mp3" else clip, nearest_rate(name, clip.rate))
     subtype = form.codec or f"PCM_{bits}"
     try:
         with (
@@ -76,7 +76,7 @@ def _rounded(clip: Clip, bits: int, *, dither: bool) -> Iterator[NDArray[Any]]:
         yield np.rint(steps).clip(-full_scale, full_scale - 1).astype(np.int32) << (32 - bits)
 
 
-def _in_stereo(clip: Clip) -> Clip:
+def in_stereo(clip: Clip) -> Clip:
     """The front pair keep their sides, and the other channels go to the middle."""
     if clip.channels <= 2:
         return clip
