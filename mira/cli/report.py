@@ -125,7 +125,7 @@ def _show_losers(result: Result, best: Take, tree: Tree) -> None:
         sources.append(tree.takes[sources[-1].parent])
     # Takes from before a note that settled the piece were never in the running.
     rows, since = [], tree.stages[-1].first_take
-    for take in result.takes:
+    for take in (take for take in result.takes if not take.operation.is_separation):
         if take in sources or (take.is_edit and tree.origin(take) != sources[-1]) or take.number < since:
             continue
         shown = take if take.is_edit else ranking.mended(take) or take

@@ -6,6 +6,8 @@ from mira.core.record import Record
 
 IMPORT = "import"
 """The kind of a take that is the user's own file."""
+SEPARATIONS = frozenset({"extract", "separate"})
+"""The kinds that make one stem of a take, or all of them."""
 
 
 class Operation(Record):
@@ -28,6 +30,11 @@ class Operation(Record):
     """What it did, in a musician's words, once it is done."""
     joins_s: tuple[float, ...] = ()
     """The moments in the new take at which pieces were joined."""
+
+    @property
+    def is_separation(self) -> bool:
+        """Its take is no rival of its source, whose mix it leaves as it is."""
+        return self.kind in SEPARATIONS
 
     def repeats(self, other: "Operation") -> bool:
         return (self.editor, self.kind, self.settings) == (other.editor, other.kind, other.settings)

@@ -8,7 +8,7 @@ from mira.core.backend import Backend, Job
 from mira.core.checks import Instrument
 from mira.core.editor import Edited
 from mira.core.errors import GenerationFailed
-from mira.core.operation import Operation
+from mira.core.operation import SEPARATIONS, Operation
 from mira.core.roles import STEM, is_stem
 from mira.core.rubric import Rubric
 from mira.core.take import Take
@@ -33,7 +33,7 @@ class Separator:
 
     @property
     def is_offered(self) -> bool:
-        return bool(self.backend.info.operations & {"separate", "extract"})
+        return bool(self.backend.info.operations & SEPARATIONS)
 
     def operations(self, rubric: Rubric) -> list[Operation]:
         """One that gives every stem, or else one for each track on which the rubric has a player."""

@@ -41,12 +41,15 @@ class Stems:
 
     @property
     def reserve(self) -> int:
-        """What the search must leave of its stage's budget. Stems never take the place of the first take."""
-        stage = self._tree.stages[-1]
-        has_its_take = (
-            stage.keeps or self._tree.is_imported or (_delivered_without_stems(self._run.state) and not stage.noted)
-        )
-        return self._cost if stage.budget >= self._cost + (0 if has_its_take else 1) else 0
+        """What the search must leave of its stage's budget. Where it is tight, stems go only to a take that exists."""
+        stage, delivered = self._tree.stages[-1], self._run.state.delivered
+        if stage.budget > self._cost or not self._cost:
+            return self._cost
+        if delivered and delivered.best and not stage.noted:
+            owed = sum(map(self.editor.cost, self._unpaid(self._tree.takes[delivered.best])))
+        else:
+            owed = self._cost if stage.keeps or self._tree.is_imported else 0
+        return owed if owed <= stage.budget else 0
 
     @property
     def outlook(self) -> str:
@@ -69,7 +72,7 @@ class Stems:
         if best is None or not self._wanted:
             return []
         best, tree = self._mix_of(best), self._tree
-        operations = [each for each in self.editor.propose(best, tree.plan.rubric) if not self._is_paid(best, each)]
+        operations = self._unpaid(best)
         cost, left = sum(map(self.editor.cost, operations)), self._run.state.budget - tree.spent
         if cost > left:
             self._run.warn(f"The budget is too small for the stems of {best.id}. Resume with --more {cost - left}.")
@@ -105,11 +108,13 @@ class Stems:
 
     def _mix_of(self, take: Take) -> Take:
         """A user may go on from a take that only holds stems of another."""
-        is_separation = take.operation.editor == self.editor.name
-        return self._tree.takes[take.parent] if is_separation and take.parent else take
+        return self._tree.takes[take.parent] if take.operation.is_separation and take.parent else take
 
     def _separations(self, take: Take) -> list[Take]:
-        return [edit for edit in self._tree.edits_of(take) if edit.operation.editor == self.editor.name]
+        return [edit for edit in self._tree.edits_of(take) if edit.operation.is_separation]
+
+    def _unpaid(self, take: Take) -> list[Operation]:
+        return [each for each in self.editor.propose(take, self._tree.plan.rubric) if not self._is_paid(take, each)]
 
     def _is_paid(self, take: Take, operation: Operation) -> bool:
         """One that failed is bought again only with budget that the user has added since."""

@@ -107,7 +107,7 @@ class Ranking:
     def in_order(self) -> list[Take]:
         """Every usable take: each generation at its best, and then the versions that those replace."""
         leading = {take.id for take in self._contenders(None)}
-        usable = filter(self.usable, self._tree.takes.values())
+        usable = (take for take in self._tree.takes.values() if self.usable(take) and not take.operation.is_separation)
         return sorted(usable, key=lambda take: (take.id in leading, self.key(take)), reverse=True)
 
     def mended(self, take: Take) -> Take | None:
@@ -121,6 +121,8 @@ class Ranking:
         """Whether a take is judged and, if it is an edit, improves on its source and harms nothing that it met."""
         if not (self.judged(take) and take.is_edit and take.parent):
             return self.judged(take)
+        if take.operation.is_separation:
+            return False
         source = self._tree.takes[take.parent]
         if not (self.usable(source) and self.usable(take)):
             return self.usable(take)

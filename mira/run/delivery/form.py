@@ -40,7 +40,7 @@ def form_for(rubric: Rubric, chosen: Form) -> DeliveryOptions:
         "bits": next((each.bits for each in fitting if each.bits in (16, 24)), None),
         "rate": next((each.rate_hz for each in fitting if each.rate_hz), None),
     }
-    return in_format(wished | dict(chosen), name)
+    return in_format(wished | dict(chosen), str(name))
 
 
 def other_forms(rubric: Rubric, form: DeliveryOptions) -> list[DeliveryOptions]:

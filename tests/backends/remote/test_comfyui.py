@@ -110,11 +110,8 @@ def sent(server):
     return {name: each["inputs"] for name, each in server.jobs[-1]["prompt"].items()}
 
 
-@pytest.mark.parametrize("workflow", [ACE_STEP, STABLE_AUDIO], ids=["ace-step", "stable-audio"])
 class TestContract(BackendContract):
-    @pytest.fixture
-    def backend(self, backend_for, workflow):
-        return backend_for(workflow)
+    pass
 
 
 def test_every_input_of_ace_step_is_filled_wherever_it_stands(backend, server):

@@ -102,6 +102,14 @@ def test_too_small_a_budget_is_said_and_what_is_added_goes_to_the_stems(agent, r
     assert (extracted(rig), len(stems(result)), spent(result)) == (["keyboard", "drums"], 2, 4)
 
 
+def test_a_stem_that_failed_is_bought_again_alone(agent, rig):
+    render = rig.server.render
+    rig.server.render = lambda number, body: None if number == 3 else render(number, body)
+    assert list(stems(agent(budget=3).refine(REQUEST, stems=True, out="run"))) == ["stem-keyboard"]
+    assert len(stems(agent().resume("run", more=1))) == 2
+    assert extracted(rig) == ["keyboard", "drums", "drums"]
+
+
 def test_a_finished_run_buys_stems_from_what_it_has_left(agent, rig):
     agent(budget=3, strategy="direct").refine(REQUEST, out="run")
     assert len(stems(agent().resume("run", stems=True))) == 2
