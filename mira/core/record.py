@@ -13,7 +13,7 @@ class Record(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     @classmethod
-    def checked(cls, **fields: Any) -> Self:
+    def checked(cls, /, **fields: Any) -> Self:
         """Build a record from what a user gave. A bad value is an `InputError`."""
         try:
             return cls(**fields)

@@ -7,6 +7,7 @@ from typing import Self
 from mira.backends import BACKENDS
 from mira.backends.absent import NoBackend
 from mira.core.errors import InputError
+from mira.core.options import Options
 from mira.core.settings import Settings
 from mira.run.state import RunState
 
@@ -29,7 +30,7 @@ class Limits:
         return settings.backend if settings.backend in self.backends else self.backends[0]
 
     def default_budget(self, settings: Settings) -> int:
-        return min(settings.budget, self.max_budget)
+        return min(Options.checked(budget=settings.budget).budget, self.max_budget)
 
     def require(self, backend: str, budget: int) -> None:
         """Raise `InputError` unless a run may have these. One that only edits needs no backend."""

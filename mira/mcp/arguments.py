@@ -2,13 +2,12 @@
 
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import AfterValidator, ConfigDict, Field
 
 from mira.core.options import DeliveryOptions, Options
 from mira.core.record import Record
-from mira.core.rubric import Rubric
 
 
 def _absolute(path: Path) -> Path:
@@ -46,7 +45,8 @@ class MakeMusic(ShowRubric, Options):
     """The generator, from those that the server's instructions name."""
     budget: int | None = Field(default=None, ge=1)  # type: ignore[assignment]
     """The most takes to generate."""
-    rubric: Rubric | None = None
+    # A rubric's own schema would put 27 kB into the context of the client's model.
+    rubric: dict[str, Any] | None = None
     """A rubric from show_rubric, edited or not, to use in place of reading the request."""
     taste: str | None = None
     """The name of a taste that mira has learnt, for what the request leaves open."""

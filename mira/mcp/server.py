@@ -5,6 +5,7 @@ It uses the SDK's low-level server, so that a tool's fields are a record, which 
 
 import base64
 import inspect
+import logging
 import sys
 from collections.abc import Awaitable, Callable
 from contextlib import redirect_stdout
@@ -21,7 +22,7 @@ from mcp import MCPError, types
 from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
-from mira.core.errors import InputError, MiraError
+from mira.core.errors import InputError, MiraError, describe
 from mira.mcp import arguments, replies
 from mira.mcp.runs import Runs
 from mira.mcp.tools import Call
@@ -81,8 +82,10 @@ def create_server(runs: Runs, *, wait_s: float) -> Server[Any]:
         call = Call(runs, anyio.current_time() + wait_s, context.session.report_progress)
         try:
             return await tool.method(call, tool.fields.checked(**request.arguments or {}))
-        except MiraError as error:
-            return replies.refusal(str(error))
+        except Exception as error:  # The SDK would hide the message.
+            if not isinstance(error, MiraError):
+                logging.getLogger(__name__).exception("%s failed", request.name)
+            return replies.refusal(describe(error))
 
     async def list_resources(*_: object) -> types.ListResourcesResult:
         """Files are found by the links in results."""
@@ -111,10 +114,10 @@ def serve(runs: Runs, *, wait_s: float) -> None:
     server = create_server(runs, wait_s=wait_s)
 
     async def run() -> None:
-        async with stdio_server() as streams:
+        async with stdio_server() as (reading, writing):
             # The SDK diverts the descriptor only while it serves, so a buffered print would still reach the client.
             with redirect_stdout(sys.stderr), runs:
-                await server.run(*streams, server.create_initialization_options())
+                await server.run(reading, writing, server.create_initialization_options())
 
     anyio.run(run)
 

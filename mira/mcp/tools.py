@@ -1,6 +1,6 @@
 """The tools. A method's docstring is what the client's model reads about it."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable, Coroutine
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -27,7 +27,7 @@ class Call:
     runs: Runs
     deadline: float
     """When a run that is not finished is answered for by its id, on anyio's clock."""
-    report_progress: Callable[[float, float | None, str | None], Awaitable[None]]
+    report_progress: Callable[[float, float | None, str | None], Coroutine[None, None, None]]
 
     async def make_music(self, asked: MakeMusic) -> CallToolResult:
         """Make music for a request. Takes are generated, judged wish by wish and mended, and the best is delivered."""

@@ -151,6 +151,8 @@ async def test_the_cap_holds_across_continuations(backend):
         ("make_music", {"request": "a tune", "out": "elsewhere"}, "out: Extra inputs"),
         ("make_music", {"request": "a tune", "format": "mp3", "bits": 24}, "use wav or flac"),
         ("make_music", {"request": "a tune", "theme": "missing.abc"}, "missing.abc"),
+        ("make_music", {"request": "a tune", "cls": 1}, "cls: Extra inputs"),
+        ("make_music", {"request": "a tune", "rubric": {"items": 3}}, "rubric"),
         ("make_music", {}, "request: Field required"),
         ("edit_file", {"file": "missing.wav", "request": "10 seconds"}, "missing.wav"),
         ("verify_file", {"file": "a\0.wav", "request": "piano"}, "null character"),
@@ -196,6 +198,14 @@ async def test_a_rubric_is_shown_and_a_run_is_a_theme():
         run = (await call(client, "make_music", request="in G major"))["folder"]
         rubric = (await call(client, "show_rubric", request="90 BPM", theme=run))["rubric"]
     assert {"tempo", "tune"} <= {item["check"]["kind"] for item in rubric["items"] if item["check"]}
+
+
+async def test_an_edited_rubric_is_used():
+    async with connected() as client:
+        rubric = (await call(client, "show_rubric", request="in G major, 90 BPM"))["rubric"]
+        rubric["items"] = [item for item in rubric["items"] if item["check"] and item["check"]["kind"] == "key"]
+        result = await call(client, "make_music", request="a tune", rubric=rubric)
+    assert [each["item"] for each in result["verdicts"] if each["source"] == "stated"] == ["in G major"]
 
 
 async def test_files_are_verified_and_ranked():
