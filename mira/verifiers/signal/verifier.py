@@ -11,6 +11,7 @@ from mira.core.roles import INTRO
 from mira.core.rubric import Item
 from mira.core.verdict import Verdict
 from mira.core.verifier import VerifierInfo
+from mira.score.files import read_score, score_among
 from mira.verifiers.recordings import recording_of
 from mira.verifiers.signal import changes, craft, ending, key, lifeless, musical, placing, shape
 
@@ -30,6 +31,7 @@ _JUDGES: Mapping[str, Callable[[Recording, Any], Verdict]] = {
     "sting": ending.judge_sting,
 }
 _AUDIBLE = Sound(fault="silence")
+_NO_FADE = Sound(fault="fade-out")
 _LIFELESS = [Sound(fault=fault, passages_allowed=allowed) for fault in lifeless.FAULTS for allowed in (False, True)]
 
 
@@ -51,7 +53,12 @@ class SignalVerifier:
     def judge(self, files: Mapping[str, Path], items: Sequence[Item]) -> Mapping[str, Verdict]:
         checks = {item.id: item.check for item in items if item.check}
         intro = recording_of(files[INTRO]) if INTRO in files else None
-        return dict(zip(checks, _judge_all(recording_of(files["audio"]), checks.values(), intro), strict=True))
+        recording = recording_of(files["audio"])
+        verdicts = dict(zip(checks, _judge_all(recording, checks.values(), intro), strict=True))
+        for name, check in checks.items():
+            if check == _NO_FADE and verdicts[name].score is None and (kind := score_among(files)):
+                verdicts[name] = ending.judge_fade_by_score(recording, read_score(files[kind], kind)) or verdicts[name]
+        return verdicts
 
 
 def judge_clip(clip: Clip, checks: Iterable[Check]) -> list[Verdict]:

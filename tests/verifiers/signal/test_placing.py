@@ -73,3 +73,12 @@ def test_a_fade_never_passes(fade_s, passed):
 
 def test_a_note_that_rings_out_is_no_fade():
     assert judge(np.r_[band(120, 16), tone(2, 523) * np.exp(-3 * times(2))], Sound(fault="fade-out")).passed
+
+
+@pytest.mark.parametrize(("fade_s", "bars", "passed"), [(0.5, 8, True), (3, 8, None), (0.5, 4, None)])
+def test_a_score_tells_a_last_note_from_a_fade(tmp_path, fade_s, bars, passed):
+    files = {"audio": tmp_path / "take.wav", "abc": tmp_path / "take.abc"}
+    audio.write(clip(band(120, 16) * np.minimum(1, (16 - times(16)) / fade_s)), files["audio"])
+    files["abc"].write_text(f"X:1\nM:4/4\nL:1/4\nQ:1/4=120\nK:C\n{'CEG2|' * bars}\n")
+    item = Item(id="end", text="no fade-out", check=Sound(fault="fade-out"))
+    assert SignalVerifier().judge(files, [item])["end"].passed is passed
