@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Collection
-from functools import cache
+from dataclasses import replace
+from functools import cache, lru_cache
 from itertools import pairwise
 from typing import Literal
 
@@ -15,6 +16,9 @@ _COMPARISON = re.compile(r"[-‐‑](?:like|esque|ish)\b", re.IGNORECASE)
 _KICK_AS_A_VERB = re.compile(
     r"kicks? (?:(?:it|things|\w+ \w+) (?:off|up)|off|in|into|back|ass|butt|out of|to it|start\w*)\b", re.IGNORECASE
 )
+_SUBJECT = re.compile(r"\b(?:it|that|which) \Z", re.IGNORECASE)
+_VERB_AND_OBJECT = re.compile(r"\w+s (?:the|an?|you|your|into|together|with|on|along|between|through)\b", re.IGNORECASE)
+_HORN_OF_A_BAND = re.compile(r"horn[- ](?:stab|hit|riff|line|lick|punch|blast|chart|arrangement|sample)", re.IGNORECASE)
 # "|" stands for the other instrument.
 _AN_INSTRUMENT_SINGS = re.compile(
     r"singing (?:(?:lead|solo|high|low|\w+ic) )?\||\|(?: is| \w+ly)? singing|\|['’]s? (?:\w+ )?voice"
@@ -73,6 +77,7 @@ def entries() -> tuple[InstrumentEntry, ...]:
     return tuple(InstrumentEntry(**row | {"name": name, "programs": programs[name]}) for name, row in rows.items())
 
 
+@lru_cache(maxsize=1024)
 def lookup(name: str) -> InstrumentEntry | None:
     """The instrument with this name or alias."""
     return _phrasebook().lookup(name)
@@ -81,12 +86,20 @@ def lookup(name: str) -> InstrumentEntry | None:
 def find(text: str) -> list[Mention[InstrumentEntry]]:
     """The instruments that a text names, wanted or not. "Brass-like" names none, and "singing violin" only one."""
     found = [
-        mention
+        replace(mention, entry=lookup("brass") or mention.entry)
+        if _HORN_OF_A_BAND.match(text, mention.start)
+        else mention
         for mention in _phrasebook().find(text)
-        if not _COMPARISON.match(text, mention.end) and not _KICK_AS_A_VERB.match(text, mention.start)
+        if not _COMPARISON.match(text, mention.end) and not _is_a_verb(text, mention.start)
     ]
     figures = {voice.start for pair in pairwise(found) if (voice := _figurative_voice(text, *pair))}
     return [mention for mention in found if mention.start not in figures]
+
+
+def _is_a_verb(text: str, start: int) -> bool:
+    """As in "kicks off with" and "a tune that snaps into a groove"."""
+    has_subject = _SUBJECT.search(text, max(0, start - len("which ")), start)
+    return bool(_KICK_AS_A_VERB.match(text, start) or (has_subject and _VERB_AND_OBJECT.match(text, start)))
 
 
 def _figurative_voice(

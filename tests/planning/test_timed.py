@@ -135,3 +135,9 @@ def test_a_rubric_file_takes_a_span():
 )
 def test_a_note_overrules_by_time(request_, note, same_as):
     assert texts(after(request_, note)) == texts(after(same_as))
+
+
+def test_more_times_than_a_timeline_has_stay_wishes():
+    items = read_request(" ".join(f"Drums enter at bar {bar}." for bar in range(2, 103)))
+    assert not any(item.span for item in items)
+    assert items[-1].text == "Drums enter at bar 102"

@@ -86,11 +86,37 @@ def test_a_negation_covers_its_list(text):
         "データベースの曲",
         "musica triste con piano senza batteria",
         "грустная музыка без drums",
+        "niente piano, solo chitarra",
+        "geen drums, rustige piano",
+        "piano tanpa drum",
+        "không có piano",
+        "A quiet background for the opening scene of my film. без piano",
     ],
 )
 def test_what_is_in_doubt_gets_no_check_and_is_named(text):
     assert checks(text) == set()
     assert "--planner llm" in in_english(text).warnings[-1]
+
+
+@pytest.mark.parametrize(
+    ("text", "wanted", "banned"),
+    [
+        ("ドラム、ベースなし", [], ["drums", "bass"]),
+        ("드럼, 베이스 없이", [], ["drums", "bass"]),
+        ("ピアノ、ドラムなし", ["piano"], ["drums"]),
+        ("ギター、ピアノなし", [], ["piano"]),
+        ("ギター、ベース、ドラム、ボーカルなし", ["guitar"], ["vocals"]),
+        ("ドラム。ベースなし", ["drums"], ["bass"]),
+    ],
+)
+def test_a_list_before_a_ban_is_checked_only_where_it_is_plain(text, wanted, banned):
+    assert checks(text) == {Instrument(name=name, present=name in wanted) for name in wanted + banned}
+
+
+def test_a_request_within_the_limit_is_not_refused_for_its_translation():
+    text = "ドラムなし。" * 1000
+    assert in_english(text).text == text
+    assert "too long" in in_english(text).warnings[0]
 
 
 @pytest.mark.parametrize("text", ["música triste a los 30 segundos", "第30秒", "30秒から"])
@@ -106,6 +132,7 @@ def test_unread_words_stay_a_wish():
 @pytest.mark.parametrize(
     "text",
     [
+        "violin senza vibrato, fading al niente",
         "a song about sin, drums and guitar",
         "French chanson with accordion, sans drums",
         "Día de los Muertos fanfare with trumpets",

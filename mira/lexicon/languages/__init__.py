@@ -10,7 +10,7 @@ from typing import Literal
 
 from mira.core.record import Record
 from mira.lexicon import dictionary
-from mira.lexicon.phrases import load
+from mira.lexicon.phrases import Phrasebook, load
 
 LATIN = ("es", "pt", "fr", "de")
 CODES = (*LATIN, "zh", "ja", "ko")
@@ -215,6 +215,18 @@ class Language(Record):
 @cache
 def language(code: str) -> Language:
     return Language(**load(f"languages/{code}.toml"))
+
+
+def has_foreign_negator(text: str) -> bool:
+    """Whether a text says "no" or "without" in another language than English, with a table or without."""
+    return bool(_foreign_negators().find(text))
+
+
+@cache
+def _foreign_negators() -> Phrasebook[str]:
+    table = load("languages/others.toml")
+    negators = [(phrase, code) for code, phrases in table["negators"].items() for phrase in phrases]
+    return Phrasebook([*negators, *((phrase, None) for phrase in table["borrowed"])])
 
 
 def fold(text: str) -> str:

@@ -13,6 +13,7 @@ from mira.core.rubric import Item, Source
 from mira.lexicon import instruments
 from mira.planning.contradictions import contradictions
 from mira.planning.llm.words import checks_of, figures, folded, is_within, mentions, numbers_in, reading_of, stems
+from mira.planning.parser.translating import in_english
 from mira.planning.shortening import NEGATION
 
 MAX_ITEM_CHARACTERS = 200
@@ -54,7 +55,9 @@ class ProposalValidator:
     """Takes proposals one by one, and holds each to the request and to every check before it."""
 
     def __init__(self, request: str, kept: Sequence[Item], names: Iterable[str], evidence: str) -> None:
-        self._request, self._stems, self._numbers = folded(request), stems(request), numbers_in(request)
+        self._request, self._numbers = folded(request), numbers_in(request)
+        # The rules word their wishes in English, and a model's items have to stand for those.
+        self._stems = stems(request) | stems(in_english(request).text)
         self._names, self._evidence = tuple(names), stems(evidence)
         self._checks = checks_of(kept)
 

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
+from mira.lexicon.languages import has_foreign_negator
 from mira.planning.parser.findings import NAME, cover, followed, pattern, preceded
 
 _SPELLED_OUT = str.maketrans({"¾": "3/4", "½": " and a half", "…": "...", "\u200b": None, "\ufeff": None, "\xad": None})
@@ -32,8 +33,7 @@ _NAMED = rf"{_NAME_CUE}(?P<name>{_NAME})|\buse (?P<reference>[^\n,.]{{1,60}}) as
 _NUMBERED_NAME = r"(?-i:\b\d{1,3} [A-Z][a-z]+ (?:of|to) [A-Z][a-z]+)(?=[- ](?:vibe|style|like|esque|inspired|type))"
 _LYRICS = r"\blyrics:\s(?P<lyrics>(?:[^\s,]+ ){3}[^\n]+)"
 _FOREIGN_WORDS = (
-    r"\b(?:(?P<sure>ohne|senza|zonder|avec|keine?n?|pas de"
-    r"|(?:sin|sem|sans)(?= (?:piano|bater|batter|vo[czi]|guitarr|guitare)))"
+    r"\b(?:(?P<sure>avec|(?:sin|sem|sans)(?= (?:piano|bater|batter|vo[czi]|guitarr|guitare)))"
     r"|une?|una|uma|eine?|een|und|pour|para|con|com|mit|met|der|das|les|los|del|muy|que|et|en|de|y|di|per)\b(?!-)"
 )
 _ADDRESS = r"\bhttps?://[^\s]*[^\s,.;)]"
@@ -78,7 +78,7 @@ def chord_lists(text: str) -> list[tuple[int, int]]:
 def is_foreign(sentence: str) -> bool:
     """Whether a sentence is in a language other than English, whose "without" would go unseen."""
     letters = [sign for sign in sentence if sign.isalpha()]
-    if 4 * sum(sign > "\u036f" for sign in letters) > len(letters):
+    if 4 * sum(sign > "\u036f" for sign in letters) > len(letters) or has_foreign_negator(sentence):
         return True
     words = list(pattern(_FOREIGN_WORDS).finditer(sentence))
     english = pattern(r"\b(?:the|and|with|for|of)\b").search(sentence)

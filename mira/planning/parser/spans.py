@@ -42,6 +42,8 @@ _BUILD = (
 )
 _ONE_VALUE = r" ?(?P<then>(?:and )?then )?(?:(?:start|begin)\w* )?(?:(?:at|in) )?\x01+ ?"
 _WHOLE = Span()
+_MOST_TIMES = 100
+"""Every span is held against every other. With more times than any timeline has, all stay wishes."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,6 +72,8 @@ class TimedCheck:
 def timed_checks(scan: Scan, phrases: Sequence[Phrase]) -> list[TimedCheck]:
     """The checks on spans that a request gives, without those that another of its phrases puts in doubt."""
     scan = _with_sections_as_times(scan)
+    if len(scan.times) > _MOST_TIMES:
+        return []
     found: list[TimedCheck] = []
     unread: list[Phrase] = []
     for before, phrase in zip([None, *phrases], phrases if scan.times else (), strict=False):
@@ -87,8 +91,8 @@ def timed_checks(scan: Scan, phrases: Sequence[Phrase]) -> list[TimedCheck]:
         is_all_read = not any(statement in unread[-len(statements) :] for statement in statements)
         found += [replace(timed, says_all=timed.says_all and is_all_read) for timed in own]
     found = _with_rests_joined(found)
-    sure = [timed for timed in found if not _is_interrupted(timed, found) and not _is_in_doubt(timed, scan, unread)]
-    doubted = {timed.phrase for timed in found if timed not in sure}
+    dropped = {timed for timed in found if _is_interrupted(timed, found) or _is_in_doubt(timed, scan, unread)}
+    sure, doubted = [timed for timed in found if timed not in dropped], {timed.phrase for timed in dropped}
     sure = [_outside_bans(replace(each, says_all=each.says_all and each.phrase not in doubted), sure) for each in sure]
     return [*sure, *_around_changes(scan, phrases, sure), *_on_a_hit(scan, phrases), *_total(scan, phrases)]
 

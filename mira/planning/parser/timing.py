@@ -342,7 +342,7 @@ def _is_meter(match: re.Match[str], top: int, bottom: int) -> bool:
     usual = 2 <= top <= 21 and bottom in (2, 4, 8, 16)
     if match["sign"] == "/":
         fraction = followed(match, r"[- ](?:of (?:the|a)|size|inch|speed|notes?|cup|length)\b")
-        return (named and (top, bottom) != (24, 7)) or (usual and not fraction)
+        return (named and (top, bottom) not in ((24, 7), (1, 2))) or (usual and not fraction)
     return usual and (
         named or (match["top_word"] is not None and preceded(match, r"\bin ") and followed(match, GOES_ON))
     )

@@ -13,6 +13,7 @@ from mira.planning.parser.normalising import is_foreign
 _CONTENT = ("noun", "adjective", "value")
 _BAN_WEIGHT = 3
 _LITTLE = 4
+_LONGEST_LIST = 8
 _WORD = re.compile(r"[^\W\d_]+")
 _PAUSE = re.compile(r"[\n;!?¿¡。、()\[\]|]|[.,:](?![0-9])|(?<![0-9])[.,:]")
 
@@ -23,6 +24,7 @@ _DESCRIBED = re.compile(r"[ni](a+(?:&a+)*)(?![ni])")
 _THING = r"(?:a{0,4}(?:in?|n)|a{1,4})"
 _AHEAD = re.compile(rf"\.*((?:a+\.(?=i))?{_THING}(?:&\.*{_THING})*|v)")
 _BEHIND = re.compile(rf"({_THING}(?:&{_THING}){{0,8}})\.*\Z")
+_OPENS_WITH_A_BAN = re.compile(r"(?:i&){0,8}i\.*!")
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,6 +69,12 @@ class Clause:
         if self.language.spaced:
             return self._spelled(ordered), unread
         return ", ".join([self._spelled([t for t in ordered if not _is_unread(t)]), *map(_quoted, unread)]), unread
+
+    @property
+    def opens_with_a_ban(self) -> bool:
+        """Whether it starts with an instrument that a later word rules out, as "ベースなし" does."""
+        ban = _OPENS_WITH_A_BAN.match(_shape(self.terms))
+        return ban is not None and self.language.negates(self._folded(self.terms[ban.end() - 1]), "after")
 
     def _folded(self, term: Term) -> str:
         return fold(self.text[term.start : term.end])
@@ -154,6 +162,47 @@ def clauses(language: Language, text: str, masked: str) -> list[Clause]:
     terms = [_kept(term, text, folded, language) for term in language.terms(folded)]
     runs = groupby(terms, key=lambda term: term.kind == "unknown" and bool(_PAUSE.match(folded, term.start)))
     return [Clause(language, text, list(run)) for is_pause, run in runs if not is_pause]
+
+
+def with_negated_lists(found: Sequence[Clause]) -> list[Clause]:
+    """Settle the instruments that are listed before a ban, since a comma may or may not end its reach.
+
+    "Drums, bass none" bans the rhythm section, and "piano, drums none" asks for piano. Other lists are in doubt.
+    """
+    settled: list[Clause] = []
+    for clause in found:
+        if not clause.opens_with_a_ban:
+            settled.append(clause)
+            continue
+        listed = [clause]
+        while settled and len(listed) <= _LONGEST_LIST and _is_listed_before(settled[-1], listed[0]):
+            listed.insert(0, settled.pop())
+        if all(_is_rhythm_section(each.terms[0]) for each in listed):
+            joined = [term for each in listed[:-1] for term in (*each.terms, Term(0, 0, "joiner", "or"))]
+            settled.append(replace(clause, terms=[*joined, *clause.terms]))
+        else:
+            bans_a_lead = _leads(clause.terms[0])
+            settled += [_maybe(each) if bans_a_lead or not _leads(each.terms[0]) else each for each in listed[:-1]]
+            settled.append(clause)
+    return settled
+
+
+def _is_listed_before(clause: Clause, following: Clause) -> bool:
+    pause = clause.text[clause.terms[-1].end : following.terms[0].start]
+    return _shape(clause.terms) == _INSTRUMENT and fold(pause).strip(" ") in (",", "、")
+
+
+def _is_rhythm_section(term: Term) -> bool:
+    return instruments.find(term.english)[0].entry.role in ("percussion", "bass")
+
+
+def _leads(term: Term) -> bool:
+    return not _is_rhythm_section(term) and not instruments.covers("vocals", term.english)
+
+
+def _maybe(clause: Clause) -> Clause:
+    """The parser leaves it a wish."""
+    return replace(clause, terms=[Term(clause.terms[0].start, clause.terms[0].start, "word", "maybe"), *clause.terms])
 
 
 def _is_foreign_negator(language: Language, word: str) -> bool:

@@ -12,10 +12,11 @@ from mira.planning.parser.findings import NAME, cover
 from mira.planning.parser.lyrics import lyrics_span
 from mira.planning.parser.normalising import is_foreign, plain
 from mira.planning.parser.spelling import corrections
-from mira.planning.parser.translated_clause import Clause, clauses
+from mira.planning.parser.translated_clause import Clause, clauses, with_negated_lists
 
 _WAY_OUT = "Say it in English, or use `--planner llm`, which reads any language."
 _TITLE = re.compile(r"「[^」\n]{1,80}」|『[^』\n]{1,80}』|《[^》\n]{1,80}》")
+_SENTENCE_END = re.compile(r"[\n;!?|]|\.(?!\w)")
 _PAUSES = str.maketrans(
     {"，": ", ", "、": ", ", "。": ". ", "；": "; ", "：": ": ", "！": "! ", "？": "? ", "（": " (", "）": ") "}
     | {"¿": "", "¡": ""}
@@ -34,15 +35,22 @@ def in_english(text: str) -> Translation:
     """Lyrics, titles and well-spelled English stay as they are."""
     if len(text) > MAX_REQUEST_CHARACTERS:  # The parser words the refusal.
         return Translation(text)
+    english = _in_english(text)
+    if len(english.text) > MAX_REQUEST_CHARACTERS:
+        return Translation(text, (f"The request is too long to be put into plain English. {_WAY_OUT}",))
+    return english
+
+
+def _in_english(text: str) -> Translation:
     start, end = lyrics_span(text)
     if start < end:
-        before, after = in_english(text[:start]), in_english(text[end:])
+        before, after = _in_english(text[:start]), _in_english(text[end:])
         return Translation(before.text + text[start:end] + after.text, before.warnings + after.warnings)
     composed = unicodedata.normalize("NFC", text)
     masked = _masked(composed)
     if foreign := _foreign_clauses(composed, masked):
-        return _translated(composed, foreign)
-    if is_foreign(masked):
+        return _translated(composed, with_negated_lists(foreign))
+    if any(map(is_foreign, _SENTENCE_END.split(masked))):
         return Translation(text, (f"mira's rules cannot read this language, so wishes may go unchecked. {_WAY_OUT}",))
     if not (mended := list(corrections(masked))):
         return Translation(text)

@@ -42,6 +42,7 @@ ADJECTIVE = (
     r"|calm|fresh|slow|fast|light|loud|crisp|subtle|gentle|serene|modern|tense|rich|lush|thick|big|sweet|simple|sad|quiet)"
 )
 _DANGLING = _FUNCTION_WORDS - {"set", "play", "playing", "me", "you", "us", "it"}
+_VERB_AND_PARTICLE = r"(?:com|kick|fad|join|drop|eas|creep|swell)(?:e|s|es|ing|ed)? in"
 _KEPT_IN_FRONT = ("for", "about", "too")
 
 _TYPE_WORDS: dict[ItemType, str] = {
@@ -96,6 +97,8 @@ def trim(text: str) -> str:
     words = text.split()
     first = next((place for place in range(len(words)) if not _is_leading_filler(words, place)), len(words))
     while len(words) > first and words[-1].lower() in _DANGLING and words[-1] != "A":
+        if pattern(_VERB_AND_PARTICLE).fullmatch(" ".join(words[-2:])):
+            break
         words.pop()
     return _balanced(" ".join(words[first:])).strip(_EDGE_SIGNS.replace("#", ""))
 
