@@ -11,10 +11,10 @@ from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_f
 
 from mira._support.locking import locked
 from mira.core.errors import ConfigError, InputError, RunInUse
-from mira.core.options import Options
 from mira.core.settings import Settings
 from mira.jobs import operations
 from mira.jobs.attendance import SERVICE, SERVICE_LOCK
+from mira.jobs.limits import Limits
 from mira.jobs.pool import Pool
 from mira.jobs.spec import RunSpec
 from mira.run.assembly import assemble, choose_parts
@@ -35,13 +35,13 @@ HANDOVER_S = 2
 
 def offer(backends: Sequence[str], settings: Settings) -> Config:
     """Raises `ConfigError` if a backend, the planner or a listener is not ready."""
-    names = list(dict.fromkeys(backends or [settings.backend]))
-    infos = [assemble(choose_parts(settings, backend=name)).backend.info for name in names]
+    limits = Limits.of(settings, backends)
+    infos = [assemble(choose_parts(settings, backend=name)).backend.info for name in limits.backends]
     return Config(
         read_only=False,
         backends=[Offer(**info.model_dump(include=set(Offer.model_fields))) for info in infos],
-        default_backend=settings.backend if settings.backend in names else names[0],
-        default_budget=min(Options.checked(budget=settings.budget).budget, settings.max_budget),
+        default_backend=limits.default_backend(settings),
+        default_budget=limits.default_budget(settings),
         max_budget=settings.max_budget,
     )
 
@@ -52,6 +52,7 @@ class Dispatcher:
     def __init__(self, catalog: Catalog, config: Config, queue: Queue) -> None:
         self.config = config
         self.queue = queue
+        self._limits = Limits(tuple(each.name for each in config.backends), config.max_budget)
         self.references = References(catalog.root / SERVICE / "references")
         self._catalog = catalog
         self._locks: WeakValueDictionary[Hashable, threading.Lock] = WeakValueDictionary()
@@ -107,13 +108,11 @@ class Dispatcher:
         state = RunState.load(folder)
         note = (body.note or "").strip() or None
         has_work = operations.has_work(state, more=body.more, note=note, start=body.start)
-        if has_work:
-            # A run from the command line may be over the limit. With nothing left to spend, it can still be edited.
-            can_spend = body.more or not state.planned or state.tree.spent < state.budget or state.unfinished()
-            self._allow(state.started.parts.backend, state.budget + body.more if can_spend else 0)
+        form = body.delivery.model_dump(exclude_unset=True) if body.delivery else {}
+        if has_work or (state.chosen_form | form).get("stems"):  # No other form can call on the generator.
+            self._limits.require_to_go_on(state, body.more)
         if folder in self.queue and state.finished is None:
             raise HttpError(409, "The run is still queued or running. Wait for it to end, or cancel it first.")
-        form = body.delivery.model_dump(exclude_unset=True) if body.delivery else {}
         if not (has_work or reformatting(state.chosen_form, form)):
             return folder
         retrying = Retrying(
@@ -131,18 +130,11 @@ class Dispatcher:
     def _spec(self, body: NewRun) -> RunSpec:
         backend = self.config.default_backend if body.backend is None else body.backend
         budget = body.budget or self.config.default_budget
-        self._allow(backend, budget)
+        self._limits.require(str(backend), budget)
         fields = dict(body)
         fields.update(backend=backend, budget=budget)
         fields.update(reference=self.references.find(body.reference), theme=self.references.find(body.theme))
         return RunSpec.of(Settings.load(), **fields)
-
-    def _allow(self, backend: str | None, budget: int) -> None:
-        names = [each.name for each in self.config.backends]
-        if backend not in names:
-            raise InputError(f"The backend {backend!r} is not enabled here. Choose from: {', '.join(names)}.")
-        if budget > self.config.max_budget:
-            raise InputError(f"A budget of {budget} is over this service's limit of {self.config.max_budget} a run.")
 
     def _lock(self, subject: Hashable) -> threading.Lock:
         with self._turn:

@@ -33,7 +33,7 @@ class NewRubric(_Body):
     tools: StrictBool = True
     """Add what the request implies to what it states."""
     paper: StrictBool = False
-    """Follow the MIRA paper exactly, without mira's additions."""
+    """Leave out mira's additions to the MIRA paper's rubric. The prompts, tools and models are still mira's own."""
 
     @field_validator("lyrics")
     @classmethod
@@ -81,7 +81,7 @@ class Continuation(_Body):
     start: str | None = Field(default=None, alias="from", max_length=16)
     """The take to go on from. By default the best."""
     delivery: DeliveryOptions | None = None
-    """Another form to deliver in, which costs nothing. A field that is left out stays, and null takes it back."""
+    """Another form to deliver in. A field that is left out stays, and null takes it back."""
 
 
 class Summary(_Body):

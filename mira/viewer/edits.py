@@ -16,6 +16,8 @@ def why_rejected(tree: Tree, ranking: Ranking, edit: Take) -> str | None:
         return None
     if edit.error:
         return edit.error
+    if edit.operation.is_separation:
+        return None
     if len(edit.verdicts) < len(tree.plan.rubric.items) or (ranking.stands(edit) and ranking.usable(edit)):
         return None
     if not ranking.usable(edit):

@@ -114,7 +114,6 @@ def test_a_run_is_delivered_again_and_all_of_it_comes_as_one_zip(service):
         folder = Path("runs", address.rpartition("/")[2])
         assert api.get(f"{address}/deliveries.zip").status_code == 409
         api.pool.drain()
-    with service() as api:  # The backend is no longer offered.
         api.post(f"{address}/resume", json={"delivery": {"format": "flac", "bits": None, "stems": True}})
         api.pool.drain()
         files, deliveries = unzipped(), api.get(address).json()["deliveries"]

@@ -118,6 +118,14 @@ def test_resuming_keeps_to_the_operators_limits(service):
         assert "'stand-in' is not enabled" in api.post(f"{address}/resume").json()["detail"]
 
 
+def test_only_stems_need_the_backend_for_another_delivery(service):
+    with service() as api:
+        address = api.made()
+    with service("composer") as api:
+        forms = {"stems": True}, {"format": "flac"}
+        assert [api.post(f"{address}/resume", json={"delivery": form}).status_code for form in forms] == [422, 202]
+
+
 def test_a_run_over_the_limit_takes_a_note_only_if_it_has_nothing_left_to_spend(service):
     with service(max_budget=1) as api:
         name = Agent(budget=2).refine(REQUEST, out="runs/spent").id

@@ -213,6 +213,12 @@ def test_what_is_missing_is_said(page, visit, address):
     expect(page.locator(".wave.loading")).to_have_count(0)
     page.goto(f"{address}/#/runs/nothing")
     expect(page.get_by_role("alert")).to_have_text("No run has the id 'nothing'.")
+    expect(page.get_by_role("alert")).to_have_css("white-space", "pre-wrap")
+
+
+def test_a_busy_port_is_refused_with_a_flag_that_view_has(mira, address, runs):
+    outcome = mira("view", runs / "waltz", "--port", address.rpartition(":")[2])
+    assert (outcome.status, outcome.err.split()[-2:]) == (2, ["another", "--port."])
 
 
 def test_200_takes_fit_a_dark_phone(page, visit):

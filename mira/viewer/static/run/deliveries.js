@@ -20,7 +20,7 @@ export function deliveriesCard(context) {
   const fields = deliveryFields();
   const deliver = html("button.primary", "Deliver again");
   const all = html("button", { onclick: saveAll }, icon("download"), "Download all as ZIP");
-  const form = html("form.stack", { onsubmit: submit }, fields.element, html("p.hint", "This generates nothing, and costs nothing."), deliver);
+  const form = html("form.stack", { onsubmit: submit }, fields.element, html("p.hint", "This costs nothing, unless the generator charges for stems."), deliver);
   const element = card("deliveries", "Deliveries", html("div.stack", list, !config.exported && all, !config.read_only && details("form", "Another format, stems or cuts", form), problem));
   let run;
 

@@ -21,7 +21,7 @@ export function spentCard() {
       ["Planning", `${duration(spent.planning_s)} · ${parts.planner}`],
       ["Tokens", spent.planner_calls ? `${tokens}, in ${count(spent.planner_calls, "call")}` : "none"],
       ["Tool calls", calls.length || "none"],
-      ["Strategy", !onlyEdited(run) && (options.paper ? `${options.strategy}, as in the paper` : options.strategy)],
+      ["Strategy", !onlyEdited(run) && (options.paper ? `${options.strategy}, without mira's additions to the paper's search` : options.strategy)],
     ];
     redraw(body, facts(forRun));
   }
