@@ -1,6 +1,8 @@
 """How likely a clip is to be in each major and minor key.
 
-The profiles are a multinomial logistic regression that treats all tonics alike. docs/signal.md says how it was fitted.
+The profiles are a multinomial logistic regression that treats all tonics alike. It was fitted on 39 GTZAN clips with
+Alexander Lerch's key labels, 45 rendered pieces, and 164 Emotify clips that were model-labelled by S-KEY (Kong and
+others, 2025).
 """
 
 from collections.abc import Mapping

@@ -2,7 +2,14 @@
 
 python -m tests.verifiers.tags.calibrate CACHE TABLE... > calibration.toml
 
-CACHE is a folder that keeps what the tagger heard. docs/tags.md explains the rules.
+CACHE is a folder that keeps what the tagger heard.
+
+The tagger's outputs are not probabilities, so each quality gets a scale of its own. Its centre lies midway between the
+medians of the yes and the no clips or, without enough labels, where a fifth of all clips score higher. Only a voice or
+a genre that is told apart reliably gets a band, outside which it can pass or fail.
+
+The kept table was written from the tuning tables of tests.research.bench.hearing.public_sets, without raising soft
+passages. A slightly different cut or level can move its last digits.
 """
 
 import csv
