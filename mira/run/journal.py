@@ -11,6 +11,7 @@ from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
+from mira._support.lines import append_line, whole_lines
 from mira._support.locking import locked
 from mira._support.storage import writing
 from mira.core.errors import InputError, RunInUse, StorageError, explain
@@ -30,7 +31,7 @@ def read_events(folder: Path) -> list[Event]:
     Raises:
         InputError: there is no run there, it is damaged, or a newer mira wrote it.
     """
-    lines = _whole_lines(folder).splitlines()
+    lines = whole_lines(folder / JOURNAL).splitlines()
     if not lines:
         raise InputError(f"{folder} holds no run: it has no {JOURNAL} with a first line. Start one with `mira run`.")
     _refuse_newer(folder, lines[0])
@@ -56,7 +57,7 @@ def require_vacant(folder: Path) -> None:
     except OSError as error:
         cause = "is a file" if isinstance(error, NotADirectoryError) else f"cannot be used ({error.strerror})"
         raise InputError(f"{folder} {cause}. Name a new or empty folder for the run.") from error
-    if _whole_lines(folder):
+    if whole_lines(folder / JOURNAL):
         raise InputError(f"{folder} already holds a run. Go on with `mira resume`, or name another folder.")
     if names - ({LOCK, JOURNAL, INPUTS} if JOURNAL in names else {LOCK}):
         raise InputError(f"{folder} is not empty. Name a new or empty folder for the run.")
@@ -68,7 +69,7 @@ class Journal:
     def __init__(self, folder: Path, file: FileIO) -> None:
         self.folder = folder
         self._file = file
-        lines = _whole_lines(folder)
+        lines = whole_lines(folder / JOURNAL)
         self._end = len(lines)
         self._old_format = _older_format_offset(lines.partition(b"\n")[0])
         self._lock = threading.Lock()
@@ -86,19 +87,12 @@ class Journal:
 
     def append(self, event: Event) -> None:
         """Return only when the line is on disk."""
-        line = event.model_dump_json(round_trip=True).encode() + b"\n"
+        line = event.model_dump_json(round_trip=True).encode()
         with self._lock, writing(self.folder):
             if self._file.closed:
                 raise StorageError(f"The run in {self.folder} has been stopped.")
             self._upgrade_format()
-            # What lies past the last whole line is a write that a crash or a full disk cut short.
-            if os.fstat(self._file.fileno()).st_size > self._end:
-                self._file.truncate(self._end)
-            rest = memoryview(line)
-            while rest:
-                rest = rest[self._file.write(rest) :]
-            os.fsync(self._file.fileno())
-            self._end += len(line)
+            self._end = append_line(self._file, line, end=self._end)
 
     def _upgrade_format(self) -> None:
         """An older mira reads the number from the first line alone, so that one digit is overwritten."""
@@ -112,16 +106,6 @@ class Journal:
     def _close(self) -> None:
         with self._lock:
             self._file.close()
-
-
-def _whole_lines(folder: Path) -> bytes:
-    try:
-        content = (folder / JOURNAL).read_bytes()
-    except (FileNotFoundError, NotADirectoryError):
-        return b""
-    except OSError as error:
-        raise InputError(f"{folder / JOURNAL} cannot be read: {error.strerror}.") from error
-    return content[: content.rfind(b"\n") + 1]
 
 
 def _older_format_offset(first_line: bytes) -> int | None:

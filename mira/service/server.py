@@ -88,6 +88,17 @@ def rank(session: "Session", port: int, announce: Callable[[str], None]) -> None
         uvicorn.Server(_config(app)).run([sock])
 
 
+def study(folder: Path, host: str, port: int, announce: Callable[[str], None]) -> None:
+    """Serve the page on which raters hear a study's clips blind."""
+    from mira.research.study.ratings import RatingLog
+    from mira.service.routes import study
+
+    access = Access.of(host, Settings.load())
+    with RatingLog.open(folder) as log, _listen(host, port, flags="--port or --host") as sock:
+        announce(_address(sock))
+        uvicorn.Server(_config(study.create_app(log, access))).run([sock])
+
+
 def _config(app: FastAPI) -> uvicorn.Config:
     return uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=GRACE_S)
 

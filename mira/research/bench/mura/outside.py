@@ -2,7 +2,9 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Mapping
 from pathlib import Path
+from typing import TypeVar
 
 from mira._support.tables import Layout, read_table
 from mira.core.errors import InputError
@@ -11,6 +13,8 @@ from mira.core.verdict import Verdict
 from mira.research.bench.mura.cells import MAX_ROWS, number_in, reading, text_in
 from mira.research.bench.mura.data import Benchmark
 from mira.research.bench.mura.track import Track, Tracks
+
+Request = TypeVar("Request")
 
 SCORES = Layout(
     columns=("item", "score", "arm"),
@@ -34,7 +38,7 @@ def find_tracks(folder: Path, benchmark: Benchmark) -> tuple[Tracks, list[str]]:
     found: dict[str | None, list[Path]] = defaultdict(list)
     for path in paths:
         if not path.name.startswith("."):
-            found[_request_of(path.name.lower(), ids)].append(path)
+            found[request_of(path.name.lower(), ids)].append(path)
     if not any(request.id in found for request in benchmark.requests):
         example = benchmark.requests[0].id
         raise InputError(f"{folder} has no track for any request. Name each after its id, as in {example}.mp3.")
@@ -62,7 +66,8 @@ def read_scores(path: Path, benchmark: Benchmark, tab: str | None) -> dict[str |
     return {arm: _scored(scores, benchmark, path) for arm, scores in arms.items()}
 
 
-def _request_of(name: str, ids: dict[str, str]) -> str | None:
+def request_of(name: str, ids: Mapping[str, Request]) -> Request | None:
+    """The request with the longest id that starts a file's name and is followed by a break, all in lower case."""
     starts = [name[: pause.start()] for pause in re.finditer(r"[\W_]", name)]
     return next((ids[start] for start in reversed(starts) if start in ids), None)
 

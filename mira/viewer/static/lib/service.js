@@ -72,6 +72,16 @@ export const service = {
   },
 };
 
+const asRater = (path, rater) => `${path}?${new URLSearchParams({ rater })}`;
+
+/** The routes of `mira study serve`. */
+export const studying = {
+  progress: (rater) => get(asRater("tasks", rater)),
+  task: (rater, task) => get(asRater(`tasks/${task}`, rater)),
+  recording: (rater, task, letter) => get(asRater(`tasks/${task}/${letter}`, rater), undefined, "blob"),
+  rate: (rater, task, letter, answer) => post(asRater(`tasks/${task}/${letter}`, rater), answer),
+};
+
 /** The routes of `mira taste learn`. */
 export const tasting = {
   round: () => post("round", {}),
