@@ -43,7 +43,8 @@ def implied_items(request: str, stated: Sequence[Item]) -> list[Item]:
     traits: list[Item] = []
     for style in meant:
         for check in _defined_by(style):
-            if check.kind not in settled and not contradictions([*checks, check]):
+            is_open = check.kind not in settled and not any(_is_out_of_step(check, other) for other in meant)
+            if is_open and not contradictions([*checks, check]):
                 items.append(Item(text=f"{check} ({style.name})", source="implied", type=check.item_type, check=check))
                 checks.append(check)
             settled.add(check.kind)
@@ -56,7 +57,7 @@ def implied_items(request: str, stated: Sequence[Item]) -> list[Item]:
 
 
 def _meant(request: str) -> list[Style]:
-    """A scene or a mood inside a name or a title is a chance word: The War on Drugs play no battle music."""
+    """A scene or a mood inside a name or a title is a chance word: "Happy Mondays" names a band."""
     outside_names = styles.wanted(plain(tidy(request)))
     return [style for style in styles.wanted(request) if style.kind == "genre" or style in outside_names]
 
@@ -70,6 +71,13 @@ def _defined_by(style: Style) -> Iterator[Check]:
         slowest, fastest = style.tempo
         middle = (slowest + fastest) / 2
         yield Tempo(bpm=middle, tolerance=(fastest - slowest) / 2 + round(_TEMPO_LEEWAY * middle))
+
+
+def _is_out_of_step(check: Check, style: Style) -> bool:
+    """Dance music keeps to its genre's tempo, so slow house is not as slow as a slow song."""
+    if not isinstance(check, Tempo) or style.groove != "dance" or style.tempo is None:
+        return False
+    return check.bpm + (check.tolerance or 0) < style.tempo[0] or check.bpm - (check.tolerance or 0) > style.tempo[1]
 
 
 def _fits(trait: Trait, style: Style, stated: Controls) -> bool:

@@ -101,3 +101,10 @@ def test_a_singer_makes_instrumental_the_backing_and_the_user_is_told():
 def test_an_implied_tempo_is_wide():
     [fast] = [item.check for item in implied_items("fast", []) if item.check]
     assert str(fast) == "102-194 BPM"
+
+
+@pytest.mark.parametrize(
+    ("words", "has_tempo"), [("slow deep house", False), ("fast techno", True), ("slow jazz", True)]
+)
+def test_a_pace_gives_way_to_a_dance_genre(words, has_tempo):
+    assert any(isinstance(item.check, Tempo) for item in implied_items(words, [])) is has_tempo

@@ -10,10 +10,12 @@ from mira.planning.parser.findings import Finding, followed, pattern, preceded
 _QUALITY = r"(?:maj|Maj|min|dim|aug|sus|add|[mM°ºøΔ+]|o(?=7|\b)|[#b]?\d{1,2}|\([#b\w]{1,5}\)){0,4}"
 _NUMERAL = r"[b#]?(?:[IV]{1,3}|[iv]{1,3})"
 _LETTER = r"[A-G][#b]?"
-_CHORD = (
-    rf"(?-i:{_LETTER}(?: (?:major|minor)\b|{_QUALITY})(?:/{_LETTER})?|{_NUMERAL}{_QUALITY}(?:/{_NUMERAL})?)(?![\w#'/])"
-)
+_SYMBOL = rf"{_LETTER}(?: (?:major|minor)\b|{_QUALITY})(?:/{_LETTER})?"
+_CHORD = rf"(?-i:{_SYMBOL}|{_NUMERAL}{_QUALITY}(?:/{_NUMERAL})?)(?![\w#'/])"
 _GAP = r" ?\|+ ?|(?P<gap> ?(?:->|[-—>→]) ?|, ?| )"
+_SYMBOLS = (
+    rf"(?<![\w#/])(?-i:{_SYMBOL}(?P<gap> ?(?:->|[-|>→]) ?|, ?| ){_SYMBOL}(?P<more>(?:(?P=gap){_SYMBOL})*))(?![\w#])"
+)
 _LABEL = r"(?:(?:chord )?(?:progression|sequence|changes|loop|vamp|turnaround|cadence)|chords)"
 _PROGRESSION = (
     rf"(?P<label>\b(?:(?:the|an?) )?{_LABEL}(?: ?[:=] ?| (?:of|is|are|go(?:es)?) | ))?(?<![\w#/])(?:\|:? ?)?"
@@ -32,6 +34,15 @@ def progressions(shape: str) -> Iterator[Finding]:
             yield Finding(*match.span(), "chords", {"progression": text})
         else:
             yield Finding(*match.span())
+
+
+def chord_lists(text: str) -> list[tuple[int, int]]:
+    """Where letters are listed as chords are. If they made no progression, they are still not keys."""
+    return [
+        match.span()
+        for match in pattern(_SYMBOLS).finditer(text)
+        if match["more"] or match["gap"].strip() not in ("", ",") or preceded(match, r"\bchords?:? ")
+    ]
 
 
 def _lists(shape: str) -> Iterator[re.Match[str]]:

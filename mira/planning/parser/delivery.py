@@ -17,6 +17,7 @@ _FORMAT = (
     rf"(?:(?:,? (?:at |in |as )?| ?/ ?)(?=(?:{_RATE}|{_BITS})\b|(?(container)(?!)|{_CONTAINER}\b)))?){{1,3}}"
     r"(?P<noun>(?: (?:audio|files?|format|output|sample rate|depth)\b){1,2})?"
 )
+_SOUNDS_LIKE = r"\b(?:(?:sound(?:s|ing)?|feel(?:s|ing)?) like|reminiscent of|(?:bit-?)?crushed)(?: \w+){0,3} "
 _STEMS = (
     r"\b(?:(?:export|deliver|provide|give me|send) )?(?:the )?(?:(?:separated?|individual|isolated) )?"
     r"(?:stems(?! (?:from|up|down)\b)|stem (?:files|exports?)|multi-?tracks)(?: (?:too|as well|separately))?\b"
@@ -45,6 +46,8 @@ def formats(text: str) -> Iterator[Finding]:
 
 def _is_a_format(match: re.Match[str]) -> bool:
     """Alone, "16-bit" is a game console's sound, "48k" a computer and "mp3 artifacts" an effect."""
+    if preceded(match, _SOUNDS_LIKE):
+        return False
     if sum(bool(match[part]) for part in ("rate", "bits", "container", "noun")) > 1 or ":" in match[0]:
         return True
     if match["bits"]:
@@ -72,6 +75,9 @@ def cuts(text: str) -> Iterator[Finding]:
     """Versions beside the piece. "A 15 second cut-down" with nothing beside it is the piece, and gives its length."""
     for match in pattern(_CUTS).finditer(text):
         if not (match["several"] or preceded(match, _AS_WELL)):
+            continue
+        if followed(match, r" of (?!(?:the|it|this)\b)"):  # "2 second cuts of noise" are in the piece.
+            yield Finding(*match.span())
             continue
         group = "before" if match["before"] else "after"
         amounts = list(pattern(_AMOUNT).finditer(text, *match.span(group)))

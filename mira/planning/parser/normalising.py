@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from mira.lexicon.languages import has_foreign_negator
 from mira.planning.parser.findings import NAME, cover, followed, pattern, preceded
 
 _SPELLED_OUT = str.maketrans({"¾": "3/4", "½": " and a half", "…": "...", "\u200b": None, "\ufeff": None, "\xad": None})
@@ -32,14 +31,7 @@ _NAME = (
 _NAMED = rf"{_NAME_CUE}(?P<name>{_NAME})|\buse (?P<reference>[^\n,.]{{1,60}}) as (?:the|a) (?:\w+ )?reference"
 _NUMBERED_NAME = r"(?-i:\b\d{1,3} [A-Z][a-z]+ (?:of|to) [A-Z][a-z]+)(?=[- ](?:vibe|style|like|esque|inspired|type))"
 _LYRICS = r"\blyrics:\s(?P<lyrics>(?:[^\s,]+ ){3}[^\n]+)"
-_FOREIGN_WORDS = (
-    r"\b(?:(?P<sure>avec|(?:sin|sem|sans)(?= (?:piano|bater|batter|vo[czi]|guitarr|guitare)))"
-    r"|une?|una|uma|eine?|een|und|pour|para|con|com|mit|met|der|das|les|los|del|muy|que|et|en|de|y|di|per)\b(?!-)"
-)
 _ADDRESS = r"\bhttps?://[^\s]*[^\s,.;)]"
-
-_CHORD = r"[A-G][#b]?(?:maj|min|dim|aug|m|M| (?:major|minor))?(?:sus|add)?\d{0,2}(?:\(\w{1,6}\))?(?:/[A-G][#b]?)?"
-_CHORDS = rf"(?<![\w#/])(?-i:{_CHORD}(?P<gap> ?(?:->|[-|>→]) ?|, ?| ){_CHORD}(?P<more>(?:(?P=gap){_CHORD})*))(?![\w#])"
 
 
 def tidy(request: str) -> str:
@@ -64,25 +56,6 @@ def plain(text: str) -> str:
         match.span(match.lastgroup or 0) for match in pattern(f"{_NAMED}|{_NUMBERED_NAME}|{_LYRICS}").finditer(text)
     ]
     return cover(text, names, NAME)
-
-
-def chord_lists(text: str) -> list[tuple[int, int]]:
-    """Where chords are listed. Their names are not keys."""
-    return [
-        match.span()
-        for match in pattern(_CHORDS).finditer(text)
-        if match["more"] or match["gap"].strip() not in ("", ",") or preceded(match, r"\bchords?:? ")
-    ]
-
-
-def is_foreign(sentence: str) -> bool:
-    """Whether a sentence is in a language other than English, whose "without" would go unseen."""
-    letters = [sign for sign in sentence if sign.isalpha()]
-    if 4 * sum(sign > "\u036f" for sign in letters) > len(letters) or has_foreign_negator(sentence):
-        return True
-    words = list(pattern(_FOREIGN_WORDS).finditer(sentence))
-    english = pattern(r"\b(?:the|and|with|for|of)\b").search(sentence)
-    return any(word["sure"] for word in words) or (len({word[0].lower() for word in words}) > 1 and not english)
 
 
 def _titles(text: str) -> Iterator[tuple[int, int]]:

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from mira.lexicon import instruments
+from mira.lexicon import instruments, styles
+from mira.planning.parser import tonal
 from mira.planning.parser.findings import CLOSES, GOES_ON, OPENS, VALUE, Finding, followed, pattern, preceded
 from mira.planning.parser.numbers import NUMBER, TO, number
 
@@ -80,6 +81,7 @@ _SHEETS = (
 
 def transpositions(text: str) -> Iterator[Finding]:
     """The key that an instrument is built in. Only that is claimed, and the name is left to be an instrument."""
+    wants_a_key = _wants_a_key(text)
     for mention in instruments.find(text):
         built_in = dict(mention.entry.pitched_in)
         if built_in.keys() <= {"C"}:
@@ -88,11 +90,21 @@ def transpositions(text: str) -> Iterator[Finding]:
         after = pattern(_PITCH_AFTER).match(text, mention.end)
         for match in filter(None, (before, after)):
             name = match["letter"].upper() + ("b" if match["flat"] else "")
+            # In "ska with trumpet in D" the piece is likelier to be in D than the trumpet.
+            may_be_the_key = wants_a_key and match is after and name != next(iter(built_in))
+            if may_be_the_key:
+                continue
             if name in built_in and (name != "A" or _is_the_note_a(match, is_before=match is before)):
                 fields = {"instrument": mention.entry.name, "semitones": built_in[name]}
                 start, end = (match.start(), match.end() - 1) if match is before else (match.start() + 1, match.end())
                 yield Finding(start, end, "transposition", fields, label=f"{mention.entry.name} in {name}")
                 break
+
+
+def _wants_a_key(text: str) -> bool:
+    """Whether the request is for listeners of a genre, and has only one thing that could be its key."""
+    has_genre = any(style.kind == "genre" for style in styles.wanted(text))
+    return has_genre and not pattern(FOR_PLAYERS).search(text) and len(list(tonal.keys(text))) == 1
 
 
 def _is_the_note_a(match: re.Match[str], *, is_before: bool) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from mira.lexicon import instruments
 from mira.planning.parser import chords, delivery, edits, melodic, playing, sections, timing, tonal
 from mira.planning.parser.findings import INSTRUMENT, NAME, TIME, VALUE, Finding, cover, followed, pattern, preceded
-from mira.planning.parser.normalising import chord_lists, plain
+from mira.planning.parser.normalising import plain
 from mira.planning.parser.times import Time, times
 
 # Order settles doubt: "thirty-second notes" is a rhythm before it can be a duration, and "A-B-A" a form before chords.
@@ -70,7 +70,7 @@ def scan(shown: str) -> Scan:
     findings: list[Finding] = []
     for scanner in _BEFORE_CHORDS:
         shape = _record(shape, list(scanner(shape)), findings, VALUE)
-    shape = cover(shape, chord_lists(shape), NAME)
+    shape = cover(shape, chords.chord_lists(shape), NAME)
     found_times = tuple(times(shape))
     shape = cover(shape, [(time.start, time.end) for time in found_times], TIME)
     for scanner in _AFTER_CHORDS:

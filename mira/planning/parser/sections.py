@@ -85,6 +85,10 @@ def _is_a_list(chain: Sequence[re.Match[str]]) -> bool:
         return False
     if len(chain) == 1:
         return bool(_bars(first)) and _name(first) != "loop" and preceded(first, r"(?:[,;.\n]|\bwith|\band|\bplus) ?")
+    if _name(first) == "loop" and _bars(last):
+        return True
+    if not any(map(_bars, chain)) and (_name(first), _name(last), len(chain)) == ("intro", "outro", 2):
+        return preceded(first, _INTRODUCED) and not followed(last, " for ")  # A show's are two pieces.
     return preceded(first, _INTRODUCED) or all(map(_bars, chain)) or followed(last, _FORM)
 
 

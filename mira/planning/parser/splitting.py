@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from mira.lexicon import styles
 from mira.planning.parser.findings import BACKING, BEAT, INSTRUMENT, PIECE, VALUE, cover, pattern
+from mira.planning.parser.foreign import is_foreign
 from mira.planning.parser.negation import (
     BARE_INSTRUMENT,
     CONTRADICTED,
@@ -18,7 +19,6 @@ from mira.planning.parser.negation import (
     REFUSED_AFTER,
     carry_negations,
 )
-from mira.planning.parser.normalising import is_foreign
 from mira.planning.parser.phrase import Phrase
 from mira.planning.parser.scanning import Scan
 from mira.planning.parser.wishes import awaits_noun, has_content

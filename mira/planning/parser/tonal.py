@@ -112,6 +112,7 @@ def keys(text: str) -> Iterator[Finding]:
         end = match.end()
         if not (match["mode"] or match["m"]) and (nearby := pattern(_MODE_NEARBY).match(text, end)):
             fields["mode"], end = _mode(nearby[1]), nearby.end()
+        weak = weak or followed(match, r" (?:feel|vibe)\b")
         yield Finding(match.start(), end, "key", fields, weak=weak, says_more=bool(match["form"] or match["scale"]))
 
 

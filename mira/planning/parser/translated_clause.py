@@ -8,7 +8,7 @@ from itertools import groupby
 from mira.lexicon import dictionary, instruments, styles
 from mira.lexicon.languages import Kind, Language, Term, fold
 from mira.planning.parser.findings import NAME
-from mira.planning.parser.normalising import is_foreign
+from mira.planning.parser.foreign import is_foreign
 
 _CONTENT = ("noun", "adjective", "value")
 _BAN_WEIGHT = 3

@@ -9,8 +9,9 @@ from functools import lru_cache
 from mira.core.rubric import MAX_REQUEST_CHARACTERS
 from mira.lexicon import languages
 from mira.planning.parser.findings import NAME, cover
+from mira.planning.parser.foreign import is_foreign
 from mira.planning.parser.lyrics import lyrics_span
-from mira.planning.parser.normalising import is_foreign, plain
+from mira.planning.parser.normalising import plain
 from mira.planning.parser.spelling import corrections
 from mira.planning.parser.translated_clause import Clause, clauses, with_negated_lists
 

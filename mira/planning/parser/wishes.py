@@ -13,7 +13,7 @@ _FUNCTION_WORDS = frozenset(
     thanks thank hi hello hey create creates compose write make while yet generate produce give use uses using used
     include includes including featuring features feature add play plays played playing keep let follow following set
     written pls plz thx exactly strictly absolutely about around approximately roughly there employ employs
-    incorporate incorporating maintain ensure for from too
+    incorporate incorporating maintain ensure for from too + &
     """.split()  # noqa: SIM905
 )
 # Any request is for these, so they need no item.
