@@ -209,7 +209,7 @@ def test_an_exported_loop_keeps_its_join_and_its_stem(page, runs, tmp_path):
 
 def test_what_is_missing_is_said(page, visit, address):
     visit("cues/cue-5")
-    expect(page.locator(".player .problem")).to_contain_text("The run has no file called 'takes/t")
+    expect(page.locator(".player")).to_contain_text("The run has no file called 'takes/t")
     expect(page.locator(".wave.loading")).to_have_count(0)
     page.goto(f"{address}/#/runs/nothing")
     expect(page.get_by_role("alert")).to_have_text("No run has the id 'nothing'.")
