@@ -25,7 +25,7 @@ _FORM = r" (?:song )?(?:structure|form|format)\b"
 
 _BUTTON = (
     r"(?:(?:hard|clean|tight) )?(?:button(?:ed)?|stinger) (?:ending|end|finish)"
-    r"|(?:end|finish)(?:s|es|ing)? (?:on|with) a (?:(?:hard|clean|tight) )?(?:button|stinger)"
+    r"|(?:end|finish)(?:s|es|ing)? (?:on|with) a (?:(?:hard|clean|tight) )?(?:button|stinger)(?: ending)?"
 )
 _REAL = r"(?:real|proper|natural|definite|definitive|resolved) (?:ending|finish)|ends? properly"
 _LONGEST_STING_BARS = 4
@@ -71,6 +71,8 @@ def _chains(text: str, named: Sequence[re.Match[str]]) -> list[list[re.Match[str
     chains: list[list[re.Match[str]]] = []
     for match in named:
         joint = f"{_THEN}|{_WITH}" if chains and _name(chains[-1][-1]) == "loop" else _THEN
+        if _name(match) not in ("intro", "loop"):  # "Verse chorus outro" is a list, and "intro loop" is not.
+            joint += "| "
         if chains and pattern(joint).fullmatch(text, chains[-1][-1].end(), match.start()):
             chains[-1].append(match)
         else:

@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 from itertools import pairwise, takewhile
 from math import inf
 
-from mira.core.checks import MAX_SECONDS, Check, Duration, Energy, Hit, Instrument
-from mira.core.checks.timeline import Alone, Sections
+from mira.core.checks import MAX_BARS, MAX_SECONDS, Check, Duration, Energy, Hit, Instrument
+from mira.core.checks.timeline import Alone, Hits, Sections
 from mira.core.span import Span
 from mira.lexicon.instruments import covers
 from mira.planning.parser.findings import OPENS, TIME, Finding, cover, pattern, preceded
@@ -202,10 +202,10 @@ def _build(phrase: Phrase, times: Sequence[Time], *, arrives: bool, is_all: bool
     if first.in_bars != last.in_bars or times[-1].is_instant != arrives or not start < (end or inf):
         return
     span = Span.between(start, end, in_bars=first.in_bars)
-    lands = arrives and span.end_s and span.end_s <= MAX_SECONDS
+    lands = arrives and 0 < (last.first_bar or span.end_s or 0) <= (MAX_BARS if last.first_bar else MAX_SECONDS)
     yield TimedCheck(phrase, Energy(direction="builds"), span, says_all=is_all and (bool(lands) or not arrives))
     if lands:
-        yield TimedCheck(phrase, Hit(at_s=last.start_s), _WHOLE)
+        yield TimedCheck(phrase, Hits(bars=(last.first_bar,)) if last.first_bar else Hit(at_s=last.start_s), _WHOLE)
 
 
 def _around_changes(scan: Scan, phrases: Sequence[Phrase], timed: Sequence[TimedCheck]) -> Iterator[TimedCheck]:
@@ -293,7 +293,7 @@ def _outside_bans(timed: TimedCheck, found: Sequence[TimedCheck]) -> TimedCheck:
 def _is_in_doubt(timed: TimedCheck, scan: Scan, unread: Sequence[Phrase]) -> bool:
     """Whether words with no span may make an exception: "and returns later", or a violin before "strings enter"."""
     check, is_open = timed.check, timed.end == inf
-    if (not is_open and not timed.inferred) or isinstance(check, Hit | Energy):
+    if (not is_open and not timed.inferred) or isinstance(check, Hit | Hits | Energy):
         return False
     if isinstance(check, Instrument) and check.present:
         return is_open and any(phrase.has(scan.shape, rf"\b{LEAVES}\b") for phrase in unread)

@@ -22,6 +22,7 @@ _JUDGES: Mapping[str, Callable[[Recording, Any], Verdict]] = {
     "loudness": shape.judge_loudness,
     "loop": shape.judge_loop,
     "hit": placing.judge_hit,
+    "hits": placing.judge_hits,
     "shift": placing.judge_shift,
     "energy": shape.judge_energy,
     "sound": craft.judge_sound,
