@@ -106,7 +106,9 @@ def test_an_unfinished_run_is_interrupted_unless_someone_is_seeing_to_it(service
 
 def test_a_run_is_delivered_again_and_all_of_it_comes_as_one_zip(service):
     def unzipped():
-        with zipfile.ZipFile(io.BytesIO(api.get(f"{address}/deliveries.zip").content)) as archive:
+        answer = api.get(f"{address}/deliveries.zip")
+        assert answer.is_success, (answer.text, api.get(address).json()["error"])
+        with zipfile.ZipFile(io.BytesIO(answer.content)) as archive:
             return {name: archive.read(name) for name in archive.namelist()}
 
     with service("composer") as api:
