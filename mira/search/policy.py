@@ -7,7 +7,7 @@ from mira.core.controls import Controls
 from mira.core.options import Options
 from mira.core.take import Approach, Draft, Memory, Take
 from mira.core.tree import Tree
-from mira.core.verdict import is_weak
+from mira.core.verdict import STRONG_HINT, is_weak
 from mira.search.memory import recall
 from mira.search.mending import Mending, Propose
 from mira.search.ranking import Ranking
@@ -74,6 +74,11 @@ class Search:
     def _left(self) -> int:
         return max(0, self._stage.limit - self._tree.spent)
 
+    @property
+    def _is_directed(self) -> bool:
+        """Whether the user has given a note or chosen a take, and so wants that music kept."""
+        return any(stage.start or stage.noted for stage in self._tree.stages)
+
     def _paid_edit(self) -> list[Take]:
         if not self._mending.has_paid_proposals:
             return []
@@ -105,7 +110,7 @@ class Search:
             again = self._tree.plan.draft.model_copy(update={"action": "try again, as no usable take has come out"})
             return [Move(branch[-1], again, reseed=self._preset.varies_luck)] * size
         asked_for = self._step == 0 and self._stage.start is not None
-        if self._preset.stops_early and not (asked_for or self._failing(best)):
+        if self._preset.stops_early and not (asked_for or self._failing(best) or self._in_doubt(best)):
             return []
         if size == 1 and self._step == len(self._sizes) - 1:
             return [self._last_move(best)]
@@ -125,9 +130,10 @@ class Search:
         return own if own and self._stage.piece == "replace" else [self._tree.takes[self._stage.start], *own]
 
     def _revision(self, parent: Take, place: int, size: int) -> Move:
-        # A new wording on a new seed has two chances to do better. Only a wide layer can spare a take that keeps its
-        # parent's luck, and not even that where the fault is broken sound, which no wording mends.
-        keeps_seed = place == 0 and size >= EXPLORING and not self._failing(parent) <= self._craft
+        # On a new seed a revision is as good a draw as any of best-of-n's, even where its words do nothing. For music
+        # that the user wants kept, a wide layer spares one take on the old seed, unless the fault is broken sound.
+        spared = self._is_directed and place == 0 and size >= EXPLORING
+        keeps_seed = spared and not self._failing(parent) <= self._craft
         parent = self._as_generated(parent)
         return Move(
             self._under_present_plan(parent),
@@ -162,12 +168,17 @@ class Search:
             failing -= {name for name in failing if take.verdicts[name].editable}
         return failing - set(self._tree.plan.out_of_reach)
 
-    def _edits_never_helped(self) -> bool:
-        """Whether revisions were tried and none beat its parent. A model that only copies then wastes every new seed.
+    def _in_doubt(self, take: Take) -> bool:
+        """Whether an item passes on an estimate weak enough to be an error. A user who has listened overrules that."""
+        return not self._is_directed and any(
+            verdict.passed and not verdict.exact and (verdict.score or 0) < STRONG_HINT
+            for name, verdict in take.verdicts.items()
+            if name not in self._tree.plan.out_of_reach
+        )
 
-        After a note or a choice of take, the user wants that music kept.
-        """
-        if not self._preset.varies_luck or any(stage.start or stage.noted for stage in self._tree.stages):
+    def _edits_never_helped(self) -> bool:
+        """Whether revisions were tried and none beat its parent. A model that only copies then wastes new seeds."""
+        if not self._preset.varies_luck or self._is_directed:
             return False
         takes = self._tree.takes
         gains = [

@@ -72,8 +72,19 @@ def test_an_unchecked_item_is_left_out_of_the_mean_and_loses_a_tie():
 
 
 def test_stops_once_a_layer_leaves_nothing_to_repair():
-    result, _ = scripted({"p3": [0.7] * 4})
+    result, _ = scripted({"p3": [0.8] * 4})
     assert (len(result.takes), result.best.id, result.status) == (4, "t3", "passed")
+
+
+def test_a_doubtful_pass_does_not_stop_the_search():
+    result, _ = scripted({"p1": [0.7, 1.0, 1.0, 1.0]})
+    assert (len(result.takes), result.best.id, result.status) == (9, "t1", "passed")
+
+
+def test_a_doubtful_pass_stands_once_the_user_has_chosen_a_take():
+    searching = agent(score=by_table({}, 0.7), planner=CountingPlanner(), budget=1)
+    result = searching.resume(searching.refine("x").run, from_take="t1", more=8)
+    assert [take.layer for take in result.takes] == [0, 1, 1, 1]
 
 
 def test_a_run_with_nothing_checked_is_not_called_passed():
@@ -96,15 +107,22 @@ def test_direct_and_best_of_n():
     assert [(take.prompt, take.seed, take.parent) for take in result.takes] == [(REQUEST, n, None) for n in range(5, 9)]
 
 
-def test_broken_sound_gets_a_new_seed():
+def test_broken_sound_gets_a_new_seed_even_in_a_take_that_the_user_chose():
     rubric = Rubric(items=[Item(text="calm"), Item(text="no dropouts", source="craft")])
-    result = agent(score=lambda job, item: float(item.source != "craft" or job["seed"] == 2)).refine("x", rubric=rubric)
+    searching = agent(score=lambda job, item: float(item.source != "craft" or job["seed"] == 2), budget=1)
+    result = searching.resume(searching.refine("x", rubric=rubric).run, from_take="t1", more=8)
     assert [take.seed for take in result.takes] == [0, 1, 2, 3]
     assert result.best.seed == 2
 
 
-def test_only_the_first_take_of_a_wide_layer_keeps_its_parents_seed():
+def test_revisions_draw_the_same_seeds_as_best_of_n():
     result, _ = scripted({})
+    assert [take.seed for take in result.takes] == list(range(9))
+
+
+def test_after_the_user_chose_a_take_the_first_of_a_wide_layer_keeps_its_parents_seed():
+    searching = agent(score=by_table({}), planner=CountingPlanner(), budget=1)
+    result = searching.resume(searching.refine("x").run, from_take="t1", more=8)
     assert [take.seed for take in result.takes] == [0, 0, 1, 2, 0, 3, 4, 5, 6]
 
 
@@ -152,10 +170,9 @@ def test_any_run_keeps_its_invariants_at_any_width(budget, seed, width, paper):
 @pytest.mark.parametrize(
     ("table", "options", "edited"),
     [
-        ({}, {}, [2, 3, 4, 5]),
+        ({}, {}, [2, 3, 4]),
         ({"p3": [0.2] * 4}, {}, [2, 3, 4, 5, 6, 7, 8, 9]),
-        ({"p5": [0.2] * 4}, {}, [2, 3, 4, 5, 9]),
-        ({"p6": [0.2] * 4}, {}, [2, 3, 4, 5]),
+        ({"p6": [0.2] * 4}, {}, [2, 3, 4]),
         ({}, {"paper": True}, [2, 3, 4, 5, 6, 7, 8, 9]),
     ],
 )
