@@ -1,5 +1,6 @@
 """`mira bench search`."""
 
+from collections.abc import Collection
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -16,6 +17,17 @@ def search(
     budget: Annotated[
         list[int] | None, typer.Option(min=1, max=200, help="May be repeated.", show_default="1 to 27")
     ] = None,
+    regime: Annotated[list[str] | None, typer.Option(help="May be repeated.", show_default="all")] = None,
+    arm: Annotated[list[str] | None, typer.Option(help="May be repeated.", show_default="all")] = None,
+    seed_hold: Annotated[
+        list[float] | None,
+        typer.Option(
+            min=0,
+            max=1,
+            help="The share of its luck that a seed keeps under a new prompt. May be repeated.",
+            show_default="the regime's own",
+        ),
+    ] = None,
     plot: Annotated[Path | None, typer.Option(metavar="FILE.png", help="Draw score against budget.")] = None,
     calibrate: Annotated[
         bool, typer.Option("--calibrate", help="Only repeat the fit of the simulator to the paper's figures.")
@@ -29,27 +41,33 @@ def search(
     from mira.research.bench.search import plot as plotting
     from mira.research.bench.search.arms import ARMS
     from mira.research.bench.search.runner import BUDGETS, simulate
+    from mira.research.bench.search.simulator import REGIMES
 
+    regimes, arms = _chosen("regime", regime, REGIMES), _chosen("arm", arm, ARMS)
     if calibrate:
-        if plot or budget:
-            raise InputError("--calibrate runs no search. Leave out --plot and --budget.")
-        _calibrate(as_json)
+        if plot or budget or arm or seed_hold:
+            raise InputError("--calibrate runs no search. Leave out --plot and --budget, --arm and --seed-hold.")
+        _calibrate(regimes, as_json)
         return
     if plot:
         require_extra("bench", "matplotlib", needed_by="--plot")
         if plot.suffix.lower() not in (".png", ".svg", ".pdf") or not plot.parent.is_dir():
             raise InputError(f"--plot takes a .png, .svg or .pdf file in a folder that exists, not {plot}.")
-    arms = list(ARMS)
-    try:
-        require_extra("bench", "gepa", needed_by="The gepa arm is left out. It")
-    except ConfigError as error:
-        warn(str(error))
-        arms.remove("gepa")
+    if "gepa" in arms:
+        try:
+            require_extra("bench", "gepa", needed_by="The gepa arm" if arm else "The gepa arm is left out. It")
+        except ConfigError as error:
+            if arm:
+                raise
+            warn(str(error))
+            arms.remove("gepa")
     with err.status("Simulating") as status:
         simulation = simulate(
             range(requests),
             arms,
             sorted(set(budget or BUDGETS)),
+            regimes,
+            seed_holds=seed_hold or (),
             on_point=lambda point: status.update(f"Simulated {point.regime}, {point.arm}, budget {point.budget}"),
         )
     if as_json:
@@ -61,13 +79,21 @@ def search(
             plotting.plot(simulation, plot)
 
 
-def _calibrate(as_json: bool) -> None:
+def _chosen(kind: str, names: list[str] | None, known: Collection[str]) -> list[str]:
+    from mira.core.errors import InputError
+
+    for name in names or ():
+        if name not in known:
+            raise InputError(f"No {kind} is called {name!r}. Choose from: {', '.join(map(repr, known))}.")
+    return list(dict.fromkeys(names or known))
+
+
+def _calibrate(regimes: list[str], as_json: bool) -> None:
     from mira.cli.report import table
     from mira.research.bench.search.calibration import calibrate
-    from mira.research.bench.search.simulator import REGIMES
 
     with err.status("Fitting"):
-        fits = [calibrate(name) for name in REGIMES]
+        fits = [calibrate(name) for name in regimes]
     if as_json:
         print_json({"simulation": True, "regimes": [fit.model_dump() for fit in fits]})
         return

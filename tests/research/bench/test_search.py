@@ -1,5 +1,7 @@
+import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from mira import Rubric
@@ -24,6 +26,13 @@ def test_insisting_on_items_helps_only_where_the_regime_says(regime, helps):
     insisting = ". Clearly trait-00. Clearly trait-01. Clearly trait-02"
     gain = interval([world.truth(world.request + insisting, 0) - world.truth(world.request, 0) for world in worlds])
     assert gain.low > 0 if helps else gain.low < 0 < gain.high
+
+
+@pytest.mark.parametrize(("regime", "share"), [("flops", 0.05), ("paper-fit", 0)])
+def test_whole_takes_fail_only_where_the_regime_says(regime, share):
+    world = World(REGIMES[regime], 1)
+    truths = np.array([world.truth(world.request, seed) for seed in range(1000)])
+    assert np.mean(truths < np.median(truths) - 0.2) == pytest.approx(share, abs=0.015)
 
 
 @pytest.mark.parametrize("arm", ARMS)
@@ -58,6 +67,18 @@ def test_the_command_says_that_it_is_a_simulation(mira):
     assert outcome.out.startswith("Simulation, not real music.")
     assert "mira at 9 less paper at 9" in outcome.out
     assert Path("plot.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_sweep_runs_a_regime_at_each_seed_hold(mira):
+    chosen = ("--regime", "responsive", "--regime", "paper-fit", "--arm", "paper", "--budget", 9, "--requests", 5)
+    outcome = mira("bench", "search", *chosen, "--seed-hold", 0, "--seed-hold", 1, "--json")
+    scores = {point["regime"]: point["score"] for point in json.loads(outcome.out)["points"]}
+    assert scores["responsive, seed hold 0"] == scores["paper-fit, seed hold 0"] != scores["responsive, seed hold 1"]
+
+
+@pytest.mark.parametrize(("flag", "known"), [("--regime", "'deaf'"), ("--arm", "'best-of-n'")])
+def test_an_unknown_name_is_answered_with_the_known_ones(mira, flag, known):
+    assert known in mira("bench", "search", flag, "nonesuch").err
 
 
 def test_the_calibration_runs_no_search(mira):

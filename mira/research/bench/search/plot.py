@@ -10,7 +10,7 @@ def plot(simulation: Simulation, target: Path) -> None:
 
     regimes = list(dict.fromkeys(point.regime for point in simulation.points))
     arms = list(dict.fromkeys(point.arm for point in simulation.points))
-    figure = Figure(figsize=(4.2 * len(regimes) + 1, 4.2), layout="constrained")
+    figure = Figure(figsize=(3 * len(regimes) + 3.5, 4.2), layout="constrained")
     panels = figure.subplots(1, len(regimes), sharey=True, squeeze=False)[0]
     for panel, regime in zip(panels, regimes, strict=True):
         for arm in arms:

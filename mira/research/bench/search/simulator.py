@@ -1,11 +1,11 @@
 """A simulated generator and verifier, with a hidden truth to score by.
 
-An item's adherence is the logistic of: its ease, what the prompt does for it, and luck. This file is frozen. Tuning a
-policy against it is fair only while it stays as it is.
+An item's adherence is the logistic of: its ease, what the prompt does for it, and luck. Tuning a policy against a
+regime is fair only while that stays as it is, so add a regime rather than change one.
 """
 
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +16,7 @@ from mira.planning.emphasis import emphatic_phrases
 
 Values = NDArray[np.float64]
 
-# The MIRA paper's Table 3, ACE-Step v1.5 Turbo: the only figures that the simulator is fitted to.
+# The MIRA paper's Table 3, ACE-Step v1.5 Turbo: the figures that every regime is fitted to.
 PAPER_DIRECT = 0.759
 PAPER_BEST_OF_9 = 0.800
 
@@ -37,16 +37,21 @@ class Regime:
     seed_hold: float
     """The share of luck's variance that a seed keeps when the prompt changes."""
     verifier_noise: float
+    flop_chance: float = 0
+    """How often a take fails as a whole."""
 
+
+_RESPONSIVE = Regime(ease=1.65, luck=0.612, response=1.5, attention=4, trade_off=0.2, seed_hold=0.7, verifier_noise=0.6)
 
 REGIMES = {
-    "responsive": Regime(
-        ease=1.65, luck=0.612, response=1.5, attention=4, trade_off=0.2, seed_hold=0.7, verifier_noise=0.6
-    ),
+    # Here the paper's tree leads best-of-9 by about the 2.1 points of Table 3, where both have the paper's tools.
+    "paper-fit": replace(_RESPONSIVE, seed_hold=0),
+    "flops": replace(_RESPONSIVE, ease=1.744, luck=0.412, seed_hold=0, flop_chance=0.05),
+    "responsive": _RESPONSIVE,
     "tangled": Regime(
         ease=1.669, luck=0.708, response=1.2, attention=2, trade_off=0.7, seed_hold=0.4, verifier_noise=1.0
     ),
-    "deaf": Regime(ease=1.65, luck=0.612, response=0, attention=4, trade_off=0, seed_hold=0.7, verifier_noise=0.6),
+    "deaf": replace(_RESPONSIVE, response=0, trade_off=0),
 }
 
 _EASE_SPREAD = 1.4
@@ -54,6 +59,8 @@ _UNMOVABLE_SHARE = 0.25
 _WORDING_SPREAD = 0.7
 _WHOLE_TAKE_SHARE = 0.1
 """Of luck's variance, the part that all items of a take have in common."""
+_FLOP_LOSS = 2.0
+"""What every item loses in a flop. The four large gains in the paper's published traces are about this on average."""
 _FIRST_PLACE_BONUS = 1.3
 _LOSS_PER_PHRASE = 0.02
 
@@ -95,7 +102,9 @@ class World:
     def _logits(self, prompt: str, seed: int) -> Values:
         hold = self._regime.seed_hold
         luck = hold**0.5 * self._luck("seed", seed) + (1 - hold) ** 0.5 * self._luck("take", prompt, seed)
-        return np.asarray(self._ease + self._wording(prompt.lower()) + self._regime.luck * luck)
+        logits = np.asarray(self._ease + self._wording(prompt.lower()) + self._regime.luck * luck)
+        flopped = self._random("flop", prompt, seed).random() < self._regime.flop_chance
+        return logits - _FLOP_LOSS if flopped else logits
 
     def _wording(self, prompt: str) -> Values:
         """A second phrase for one item does not add to the first: the generator hears their mean."""
