@@ -13,8 +13,7 @@ class Ledger:
     def __init__(self, folder: Path, name: str = LEDGER) -> None:
         self._path = folder / name
         self.is_new = not self._path.exists()
-        self._path.touch()
-        self._digests = set(self._path.read_text().split())
+        self._digests = set() if self.is_new else set(self._path.read_text().split())
 
     def add(self, file: Path) -> None:
         """Call it before the file is put in place, so that a crash leaves none that looks like the user's."""

@@ -20,6 +20,6 @@ def joined(*clips: Clip) -> Clip:
 def gain_between(before: Clip, after: Clip) -> Samples:
     """What each frame was multiplied by. Parts that summed to `before` sum to `after` once they get it too."""
     power = np.square(before.frames).sum(axis=1, keepdims=True)
-    gain = np.full_like(power, rms(after) / (rms(before) or 1))
+    gain: Samples = np.full_like(power, rms(after) / (rms(before) or 1))
     np.divide((before.frames * after.frames).sum(axis=1, keepdims=True), power, out=gain, where=power > 1e-16)
     return gain

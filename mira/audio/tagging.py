@@ -21,7 +21,7 @@ def write_tags(path: Path, tags: Tags) -> None:
     from mutagen import id3
 
     key = tags.key
-    texts = {
+    texts: dict[tuple[str, Any], str] = {
         ("TITLE", id3.TIT2): tags.title,
         ("COMMENT", id3.COMM): tags.request,
         ("BPM", id3.TBPM): str(round(tags.bpm)) if tags.bpm else "",

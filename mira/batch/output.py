@@ -27,6 +27,7 @@ _SUFFIXES = {".wav", ".flac", ".mp3", ".ogg", ".opus", ".pdf", ".abc", ".mid", "
 class Output:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        (folder / LEDGER).touch()  # It also marks the folder as a batch's.
         self._ledger, self._summaries = Ledger(folder), Ledger(folder, _SUMMARIES)
         self._further: dict[str, set[str]] = defaultdict(set)
         further = folder / _FURTHER

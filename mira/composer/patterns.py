@@ -16,7 +16,10 @@ _FASTEST_STEP_S = 0.095
 
 
 def _lilting(eighths: str) -> str:
-    return "".join(first + ("." if first == "." else "-") + second for first, second in (eighths[:2], eighths[2:4]))
+    return "".join(
+        first + ("." if first == "." else "-") + second
+        for first, second in zip(eighths[:4:2], eighths[1:4:2], strict=True)
+    )
 
 
 @dataclass(frozen=True, slots=True)

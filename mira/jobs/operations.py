@@ -20,7 +20,7 @@ from mira.planning.material import read_theme
 from mira.planning.rubrics import rubric_for
 from mira.run.assembly import assemble, steered
 from mira.run.delivery.form import Form, reformatting
-from mira.run.events import Finished, Parts, Reopened, Started
+from mira.run.events import Event, Finished, Parts, Reopened, Started
 from mira.run.extension import extension
 from mira.run.importing import check_source
 from mira.run.loop import Loop
@@ -102,8 +102,7 @@ def resume_now(
         if has_work(run.state, more=more, note=note, start=start):
             loop = _loop_of(run, make_loop)
             loop.begin(run)
-            for event in filter(None, (extension(run, loop, more=more, note=note, start=start), reformatted)):
-                run.record(event)
+            _record(run, extension(run, loop, more=more, note=note, start=start), reformatted)
             loop.finish(run)
         elif reformatted:
             run.record(reformatted)
@@ -143,17 +142,16 @@ def extend(
 ) -> bool:
     """Queue what `mira resume` would do. False if there is nothing to do."""
     with Run.open(folder) as run:
-        events = [reformatting(run.state.chosen_form, form)]
-        if has_work(run.state, more=more, note=note, start=start):
-            if not run.state.planned and (more or note is not None or start is not None):
-                raise InputError("The run has not begun, so there is nothing to add to. Resume it as it is first.")
-            loop = _loop_of(run)
-            events.insert(
-                0, (run.state.planned and extension(run, loop, more=more, note=note, start=start)) or Reopened()
-            )
-        for event in filter(None, events):
-            run.record(event)
-        return any(events)
+        reformatted = reformatting(run.state.chosen_form, form)
+        if not has_work(run.state, more=more, note=note, start=start):
+            _record(run, reformatted)
+            return reformatted is not None
+        if not run.state.planned and (more or note is not None or start is not None):
+            raise InputError("The run has not begun, so there is nothing to add to. Resume it as it is first.")
+        loop = _loop_of(run)
+        extended = extension(run, loop, more=more, note=note, start=start) if run.state.planned else None
+        _record(run, extended or Reopened(), reformatted)
+        return True
 
 
 def cancel(folder: Path) -> None:
@@ -180,6 +178,11 @@ def fail(folder: Path, reason: str) -> None:
     with Run.open(folder) as run:
         if run.state.finished is None:
             run.record(Finished(status="failed", error=reason))
+
+
+def _record(run: Run, *events: Event | None) -> None:
+    for event in filter(None, events):
+        run.record(event)
 
 
 def _create(

@@ -43,6 +43,14 @@ def test_a_damaged_take_fails_alone(damage, said):
     assert agent().resume(first.run) == again
 
 
+def test_the_winner_comes_back_from_its_delivery_when_the_takes_are_deleted():
+    first = agent(budget=3).refine("a waltz")
+    shutil.rmtree(first.run / "takes")
+    again = agent().resume(first.run, format="flac")
+    assert (again.best, sum(bool(take.error) for take in again.takes)) == (first.best, 2)
+    assert again.best.files["text"].read_bytes() == first.files["text"].read_bytes()
+
+
 def test_a_journal_with_any_lines_missing_opens_or_is_named_as_damaged(tmp_path):
     run = Agent(Tape(groove(9, bpm=90), groove(9, bpm=118)), budget=2).refine("120 BPM, 6 seconds").run
     lines = (run / "journal.jsonl").read_bytes().splitlines(keepends=True)

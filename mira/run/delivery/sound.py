@@ -61,7 +61,7 @@ class Sound:
         return sound
 
     def write(self, folder: Path, form: DeliveryOptions) -> dict[str, Path]:
-        files = {}
+        files: dict[str, Path] = {}
         for role, clip, loop_start in self._clips():
             files[role] = folder / f"{len(files)}.{form.format}"
             audio.write(clip, files[role], bits=form.bits or 16, dither=True)
@@ -114,7 +114,7 @@ def is_in_form(files: Mapping[str, Path], form: DeliveryOptions) -> bool:
 
 def copy(files: Mapping[str, Path], folder: Path, *, loop: bool) -> dict[str, Path]:
     """A take's audio with the samples that it has, and loop points."""
-    copies = {}
+    copies: dict[str, Path] = {}
     for role in filter(is_sound, files):
         copies[role] = path = Path(shutil.copyfile(files[role], folder / f"{len(copies)}{files[role].suffix}"))
         if loop and path.suffix[1:] in FORMATS:
