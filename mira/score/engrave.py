@@ -3,7 +3,10 @@
 import math
 import re
 import threading
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from importlib import import_module
 from importlib.resources import files
 
 from mira.core.errors import InputError
@@ -34,6 +37,14 @@ _UNICODE_SIGNS = str.maketrans("\ueca5\ueca7\uecb7\uea64\uea66", "♩♪.♭♯"
 _TEXT_TO_MUSIC_SIZE = 0.6
 # Verovio keeps state that all toolkits in a process share.
 _ENGRAVING = threading.Lock()
+
+
+@contextmanager
+def loading_meanwhile() -> Iterator[None]:
+    """Import what engraving needs in another thread, for the time in which a take is awaited."""
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(import_module, "music21")
+        yield
 
 
 def to_svg(musicxml: str) -> str:

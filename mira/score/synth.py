@@ -1,8 +1,12 @@
 """MIDI as sound, played on a SoundFont."""
 
 import io
+import os
+import subprocess
+import sys
 from collections import defaultdict, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from importlib.util import find_spec
 from itertools import groupby
 from pathlib import Path
@@ -21,8 +25,17 @@ RATE = 48_000
 
 _RELEASE_S = 3.0
 _SHORTEST_FADE_S = 0.15
-_BATCH_S = 90
-"""The renderer holds all that it makes several times over, so the notes go to it in batches, whose sounds add up."""
+_BATCH_S = 24
+"""The notes are played in batches, whose sounds add up. That bounds the memory, and shares the work among cores."""
+_MOST_AT_ONCE = 4
+_RENDERER = """
+import sys
+sys.path.append(sys.argv[1])
+import midirenderer
+with open(sys.argv[2], "rb") as soundfont:
+    sys.stdout.buffer.write(midirenderer.render_wave_from(soundfont.read(), sys.stdin.buffer.read()))
+"""
+"""It runs in a process of its own, since it would otherwise stop every thread of this one until it is done."""
 _RING_S = 10
 """The time that a batch's last note gets to die away, be it a cymbal or held by the pedal."""
 _TICKS_PER_S = 8_000
@@ -57,8 +70,8 @@ def render(
     """
     release_s = _RELEASE_S if loop else tail_s
     frames = paging.zeros(round((seconds + release_s) * RATE), 2)
-    for offset_s, batch in _batches(_events(midi), start_s, start_s + seconds + release_s):
-        sound = _synthesise(batch, soundfont or _default_soundfont())
+    batches = _batches(_events(midi), start_s, start_s + seconds + release_s)
+    for offset_s, sound in _played(batches, soundfont or _default_soundfont()):
         place = frames[round(offset_s * RATE) :][: len(sound)]
         place += (_lowpassed(sound, lowpass_hz) if lowpass_hz else sound)[: len(place)]
         paging.release(frames)
@@ -123,18 +136,33 @@ def _default_soundfont() -> Path:
     return Path(package.origin).with_name("TimGM6mb.sf2")
 
 
-def _synthesise(midi: bytes, soundfont: Path) -> Samples:
-    if not synthesiser.IS_INSTALLED:
-        raise ConfigError(synthesiser.MISSING)
-    import midirenderer
+def _played(batches: Iterable[tuple[float, bytes]], soundfont: Path) -> Iterator[tuple[float, Samples]]:
+    """Each batch's sound, in order. Only a few are ever held."""
+    at_once = min(os.cpu_count() or 1, _MOST_AT_ONCE)
+    started: deque[tuple[float, Future[Samples]]] = deque()
+    with ThreadPoolExecutor(at_once) as pool:
+        for offset_s, batch in batches:
+            started.append((offset_s, pool.submit(_synthesise, batch, soundfont)))
+            if len(started) > at_once:
+                first_s, sound = started.popleft()
+                yield first_s, sound.result()
+        yield from ((offset_s, sound.result()) for offset_s, sound in started)
 
+
+def _synthesise(midi: bytes, soundfont: Path) -> Samples:
+    if synthesiser.FOLDER is None:
+        raise ConfigError(synthesiser.MISSING)
     try:
-        wav = midirenderer.render_wave_from(soundfont.read_bytes(), midi)
+        soundfont.open("rb").close()
     except OSError as error:
         raise ConfigError(f"The SoundFont {soundfont} cannot be read: {error.strerror}.") from error
-    except RuntimeError as error:
-        raise ConfigError(f"{soundfont} cannot be played ({error}). Name a whole .sf2 file.") from error
-    frames: Samples = soundfile.read(io.BytesIO(wav), dtype="float32", always_2d=True)[0]
+    # Ctrl-C is for this process to handle, and -P keeps the working folder's files from being imported.
+    command = [sys.executable, "-P", "-S", "-c", _RENDERER, str(synthesiser.FOLDER), str(soundfont)]
+    done = subprocess.run(command, input=midi, capture_output=True, check=False, start_new_session=True)
+    if done.returncode:
+        *_, reason = ("the synthesiser was stopped", *done.stderr.decode(errors="replace").strip().splitlines())
+        raise ConfigError(f"{soundfont} cannot be played ({reason}). Name a whole .sf2 file.")
+    frames: Samples = soundfile.read(io.BytesIO(done.stdout), dtype="float32", always_2d=True)[0]
     return frames
 
 

@@ -1,8 +1,13 @@
 """Whether this machine can turn a score into sound. The synthesiser is not built for every platform."""
 
 from importlib.util import find_spec
+from pathlib import Path
 
-IS_INSTALLED = find_spec("midirenderer") is not None
+_PACKAGE = find_spec("midirenderer")
+
+FOLDER = Path(_PACKAGE.origin).parents[1] if _PACKAGE and _PACKAGE.origin else None
+"""Where it is installed."""
+IS_INSTALLED = FOLDER is not None
 OUTPUTS = frozenset({"abc", "midi", "audio"} if IS_INSTALLED else {"abc", "midi"})
 """The files of a take that is played from its score."""
 MISSING = (
