@@ -6,7 +6,9 @@ from typing import Literal
 
 from mira.composer.grooves import Kit, Layer
 from mira.composer.preferences import Preferences
+from mira.core.checks import Instrument
 from mira.core.controls import Controls
+from mira.core.cue import cued
 from mira.core.errors import GenerationFailed
 from mira.core.pitch import Pitch
 from mira.lexicon import instruments
@@ -73,7 +75,9 @@ def _in_score_order(players: list[Player]) -> tuple[Player, ...]:
 
     def rank(player: Player) -> tuple[int, int]:
         own_chords = player.role == "chords" and player.instrument == players[0].instrument
-        return (0, 0) if own_chords else (_SCORE_ORDER.index(player.role), -player.instrument.low)
+        is_left_hand = player.role == "bass" and Player(player.instrument, "chords") in players
+        role = "chords" if is_left_hand else player.role
+        return (0, 0) if own_chords else (_SCORE_ORDER.index(role), -player.instrument.low)
 
     return tuple(sorted(players, key=rank))
 
@@ -175,7 +179,8 @@ class _InstrumentPool:
 
 def _players(preferences: Preferences, controls: Controls, pool: _InstrumentPool) -> list[Player]:
     tuned = (controls.key, controls.range, controls.final, controls.rhythm, controls.leap, controls.structure)
-    if preferences.lineup == "percussion" and not pool.pitched and not any(tuned):
+    changes_key = any(cue.check.kind in ("key", "key_change") for cue in controls.timeline)
+    if preferences.lineup == "percussion" and not (pool.pitched or any(tuned) or changes_key):
         return []
     ensemble = pool.add_ensemble(preferences.ensemble)
     lead = _lead(preferences, controls, pool)
@@ -232,19 +237,33 @@ def _backing_players(
     lead, taken = players[0].instrument, {player.role for player in players}
     # A pianist or a guitarist accompanies the tune with the other hand.
     own_chords = lead.role == "chords" and (lead in pool.pitched or preferences.lineup == "solo")
+    # A pianist who accompanies outside a band with drums has the bass in the left hand.
+    pianists = [each.instrument for each in players if each.role == "chords" and each.instrument.is_keyboard]
+    left_hand = pianists[0] if pianists and pianists[0] != lead and "bass" not in taken else None
     if preferences.lineup in ("solo", "named"):
-        return [Player(lead, "chords")] if own_chords and "chords" not in taken else []
+        if own_chords and "chords" not in taken:
+            return [Player(lead, "chords")]
+        return [Player(left_hand, "bass")] if left_hand else []
     if preferences.lineup != "band":
         return []
     no_bass = any(check.name == "bass" and not check.present for check in controls.instruments)
     vacancies: dict[Role, InstrumentEntry | None] = {
-        "chords": lead if own_chords else pool.pick((*preferences.chords, *_USUAL["chords"])),
+        "chords": lead
+        if own_chords and not _is_ever_ruled_out(lead, controls)
+        else pool.pick((*preferences.chords, *_USUAL["chords"])),
         "bass": None if no_bass else pool.pick((*preferences.bass, *_USUAL["bass"])),
     }
+    if left_hand and not (preferences.groove.drummed or no_bass):
+        vacancies["bass"] = left_hand
     if vacancies["bass"] == vacancies["chords"] == lead:
         vacancies["bass"] = None  # One player has two hands, and the left takes the roots.
     backing = [Player(entry, role) for role, entry in vacancies.items() if entry and role not in taken]
     return backing + _layer_players(preferences, pool, players)
+
+
+def _is_ever_ruled_out(instrument: InstrumentEntry, controls: Controls) -> bool:
+    bans = (check.name for check, _ in cued(controls.timeline, Instrument) if not check.present)
+    return any(instruments.covers(name, instrument.name) for name in bans)
 
 
 def _layer_players(preferences: Preferences, pool: _InstrumentPool, named: list[Player]) -> list[Player]:

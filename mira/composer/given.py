@@ -1,6 +1,7 @@
 """What given chords and words settle before a note is written, and the arranging of a tune that has words."""
 
 from collections.abc import Sequence
+from fractions import Fraction
 from random import Random
 
 from mira.composer.arrange import arrange
@@ -8,6 +9,7 @@ from mira.composer.band import Band
 from mira.composer.measures import Measure
 from mira.composer.outline import Outline
 from mira.composer.preferences import Preferences
+from mira.composer.timeline.sections import intro_bars
 from mira.composer.word_setting import bars_for, fitted_to_words, sung
 from mira.core.checks import MAX_BARS, Key, Length
 from mira.core.checks.material import Chords
@@ -17,6 +19,7 @@ from mira.score.model import TimeSignature, Voice
 from mira.score.signatures import key_of
 
 _USUAL_BARS = 16
+_EIGHTH = Fraction(1, 2)
 
 
 def with_what_follows(preferences: Preferences, controls: Controls) -> Controls:
@@ -27,6 +30,8 @@ def with_what_follows(preferences: Preferences, controls: Controls) -> Controls:
     if not (controls.tune or controls.length or controls.structure or controls.duration or controls.timeline):
         meter = TimeSignature.parse(controls.meter.signature if controls.meter else preferences.meter)
         bars = bars_for(controls.underlay.text, meter) if controls.underlay else 0
+        if controls.rhythm and min(controls.rhythm.lengths) > _EIGHTH:
+            bars *= 2
         if controls.chords:
             one_round = len(controls.chords.layouts(Tonality())[0])
             bars = one_round * -(-(bars or _USUAL_BARS) // one_round)
@@ -58,6 +63,7 @@ def arrange_with_words(
     """`arrange`, with any lyrics set under the tune."""
     if not (controls.underlay and band.players):
         return arrange(outline, measures, band, rng)
-    fitted, words = fitted_to_words(outline, measures, controls.underlay.text)
+    intro = intro_bars(controls, len(measures))
+    fitted, words = fitted_to_words(outline, measures, controls.underlay.text, first_bar=intro)
     lead, *others = arrange(outline, fitted, band, rng)
     return (sung(lead, words), *others)

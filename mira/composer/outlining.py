@@ -73,9 +73,10 @@ def choose_outline(
 
 
 def _may_open_early(preferences: Preferences, controls: Controls) -> bool:
-    """Nobody asked for a pickup, so it must not disturb anything that is counted from the start."""
-    counted = (controls.length, controls.duration, controls.loop, controls.timeline, controls.chords, controls.underlay)
-    return not (any(counted) or preferences.steady or (controls.meter and not controls.meter.pickup))
+    """Nobody asked for a pickup, so it comes only where nothing is stated about the notes or counted from the start."""
+    exact = (controls.key, controls.meter, controls.range, controls.final, controls.leap, controls.length)
+    counted = (controls.duration, controls.loop, controls.timeline, controls.chords, controls.underlay)
+    return not (any(exact) or any(counted) or preferences.steady)
 
 
 def _upbeat(preferences: Preferences, timing: Timing, rng: Random) -> Fraction:

@@ -8,11 +8,12 @@ from functools import cached_property
 from random import Random
 
 from mira.composer.lengths import Lengths
+from mira.composer.playing.pickup import pickup_s
 from mira.composer.preferences import Preferences
-from mira.composer.timeline.accents import may_rewrite_tune
+from mira.composer.timeline.accents import hit_places, may_rewrite_tune
 from mira.composer.timeline.chart import chart, has_changes
 from mira.composer.timeline.sections import section_bars, usual_bars
-from mira.core.checks import MAX_BARS, MAX_SECONDS, Duration, Hit, Tempo
+from mira.core.checks import MAX_BARS, MAX_SECONDS, Duration, Tempo
 from mira.core.checks.timeline import Ending, KeyChange, Sections, TempoChange
 from mira.core.controls import Controls
 from mira.core.cue import cued, first_cued
@@ -32,9 +33,11 @@ _RING_S = (1.2, 2.0)
 """The time that suits a last chord. One that is held may have more."""
 
 # What the search gives up first. A tempo a tenth away from the style's own costs 1.
-_UNEVEN_LOOP = 4
+_BENT_LOOP = 4
+"""A loop cannot shrink, so its stated tempo gives way sooner."""
 _SHORT_SCORE = 8
 """Only the ring-out of its last notes brings it to an exact length."""
+_UNEVEN_LOOP = 10
 _NO_LAST_CHORD = 11
 _BENT_TEMPO = 12
 _OTHER_METER = 16
@@ -112,7 +115,7 @@ class _Search:
         tempo, bpm = self.controls.tempo, timing.tempo.bpm
         cost = self._meter_cost(timing.meter) + 10 * abs(math.log(bpm / self.bpm)) + 0.5 * (bpm != round(bpm))
         if tempo and not tempo.tolerance and bpm != tempo.bpm:
-            cost += _BENT_TEMPO
+            cost += _BENT_LOOP + 100 * abs(bpm / tempo.bpm - 1) if self.controls.loop else _BENT_TEMPO
         return cost + self._phrasing_cost(timing.bars) + (self._length_cost(timing) or 0) + self._cue_cost(timing)
 
     def _phrasing_cost(self, bars: int) -> float:
@@ -171,16 +174,17 @@ class _Search:
         """Of each cue that has a time."""
         cues = self.controls.timeline
         changes = [cue.check.span for cue in cues if isinstance(cue.check, KeyChange | TempoChange)]
-        return [span for span in (*(cue.span for cue in cues), *changes) if span]
+        hits = [Span(first_bar=bar) for bar in hit_places(self.controls).bars]
+        return [span for span in (*(cue.span for cue in cues), *changes, *hits) if span]
 
     @cached_property
     def _times_s(self) -> list[float]:
-        """The moments at which something is to happen, with a hit first."""
-        hit = first_cued(self.controls.timeline, Hit)
+        """The moments at which something is to happen, with the hits first."""
+        hits_s = hit_places(self.controls).times_s
         times_s = [time_s for span in self._spans if not span.in_bars for time_s in span.edges if time_s]
         end_s = self.controls.duration.seconds - 1 if self.controls.duration else math.inf
-        times_s = [time_s for time_s in times_s if time_s < end_s and not (hit and abs(time_s - hit.at_s) <= 1)]
-        return list(dict.fromkeys([hit.at_s, *times_s] if hit else times_s))
+        times_s = [time_s for time_s in times_s if time_s < end_s and all(abs(time_s - each) > 1 for each in hits_s)]
+        return list(dict.fromkeys([*hits_s, *times_s]))
 
     @cached_property
     def _intro_bars(self) -> int:
@@ -193,11 +197,13 @@ class _Search:
         return first_cued(self.controls.timeline, Ending) == Ending(style="button")
 
     def _lines_s(self, timing: Timing) -> Sequence[float]:
-        """When each bar starts, and then when the last one ends."""
+        """When each bar starts, and then when the last ends. Bar 1 takes in any pickup, which the last makes up for."""
+        lead_s, bar_s = pickup_s(self.controls, timing.meter, timing.tempo), timing.seconds / timing.bars
         if has_changes(self.controls):
-            return [0, *(slot.end_s for slot in chart(timing.meter, timing.bars, timing.tempo, self.controls))]
-        bar_s = timing.seconds / timing.bars
-        return [bar * bar_s for bar in range(timing.bars + 1)]
+            ends_s = [slot.end_s for slot in chart(timing.meter, timing.bars, timing.tempo, self.controls)]
+        else:
+            ends_s = [lead_s + bar * bar_s for bar in range(1, timing.bars + 1)]
+        return [0, *ends_s[:-1], ends_s[-1] - (0 if self._intro_bars else lead_s)]
 
     def _bar_counts(self, meter: TimeSignature) -> list[int]:
         return [bars for bars in self._any_bar_counts(meter) if not self.sections or section_bars(self.sections, bars)]
@@ -229,12 +235,15 @@ class _Search:
         if duration:
             needed = min(max((bars - self._intro_bars) * beats * 60 / self._written_s(duration), slowest), fastest)
             near += [round(needed), math.floor(needed * 100) / 100, math.ceil(needed * 100) / 100, needed]
-            if not self.controls.loop:
+            if self.controls.loop:
+                near += range(math.ceil(slowest), math.floor(fastest) + 1) if tempo else ()
+            else:
                 landing_s = max(duration.seconds - _RING_S[0], 0.55 * duration.seconds)
                 near.append(round((bars - 1) * beats * 60 / landing_s))
+        lead = pickup_s(self.controls, meter, Metronome(60, meter.beat))  # At this tempo, seconds count beats.
         for time_s in self._times_s[:2]:
             line = round(time_s * self.bpm / 60 / beats)
-            near += [round(each * beats * 60 / time_s, 2) for each in range(line - 2, line + 3)]
+            near += [round((lead + each * beats) * 60 / time_s, 2) for each in range(line - 2, line + 3)]
         return list(dict.fromkeys([self.bpm, *(bpm for bpm in near if slowest <= bpm <= fastest)]))
 
     def _written_s(self, duration: Duration) -> float:

@@ -7,6 +7,7 @@ from fractions import Fraction
 from itertools import accumulate, pairwise
 
 from mira.composer.events import Event
+from mira.composer.lengths import Lengths
 from mira.composer.measures import Measure
 from mira.composer.outline import Outline
 from mira.composer.remetering import Tone
@@ -16,6 +17,8 @@ from mira.score.stress import BEAT, DOWNBEAT, STRONG_BEAT, WEAKEST, strength
 
 Words = list[tuple[str, ...]]
 """What is sung on each note of a tune, as `Note.syllables` holds it."""
+
+_Sung = tuple[Event, tuple[str, ...]]
 
 _WRENCHED, _WRENCHED_ACROSS_WORDS, _OFF_THE_BEAT, _SYNCOPATED, _NEW_NOTE = 30.0, 2.5, 1.2, 3.0, 0.4
 _LONGEST_MELISMA = 8
@@ -32,34 +35,41 @@ def _bars_of(line: Sequence[Syllable], meter: TimeSignature) -> int:
     return 2 * math.ceil((len(line) + 3) * Fraction(4, 7) / meter.quarters / 2)
 
 
-def fitted_to_words(outline: Outline, measures: Sequence[Measure], lyrics: str) -> tuple[list[Measure], Words]:
+def fitted_to_words(
+    outline: Outline, measures: Sequence[Measure], lyrics: str, *, first_bar: int = 0
+) -> tuple[list[Measure], Words]:
     """The melody with one note for each syllable. It keeps its pitches and, where the words allow, its rhythm.
 
-    Bars that the words do not need keep their notes. Lines that find no room are left out.
+    The words start in the bar with the index `first_bar`. Bars that they do not need keep their notes. Lines that
+    find no room are left out.
     """
     full, meter = outline.meter.quarters, outline.meter
     lines = lines_of(lyrics)
     old = _joined(measures, full)
     if not (lines and old):
         return list(measures), []
-    notes: list[tuple[Event, tuple[str, ...]]] = []
-    sung_until = Fraction(0)
-    for line, (first, stop) in zip(lines, _spans(lines, meter, len(measures)), strict=False):
-        start = max(first * full - meter.beat, notes[-1][0].place + meter.beat if notes else Fraction(0))
+    notes: list[_Sung] = []
+    sung_from = sung_until = first_bar * full
+    for line, (first, stop) in zip(lines, _spans(lines, meter, first_bar, len(measures)), strict=False):
+        start = max(first * full - meter.beat, notes[-1][0].place + meter.beat if notes else sung_from)
         places = _rhythm(line, outline, start, first * full, stop * full, {event.place for event in old})
         if not places:
             break
         if notes:
-            before = notes[-1][0]
-            room = places[0] - before.place
+            last = notes[-1][0]
+            room = places[0] - last.place
             notes[-1] = (
-                replace(before, quarters=min(before.quarters, room - _BREATH if room > 1.5 else room)),
+                replace(last, quarters=min(last.quarters, room - _BREATH if room > 1.5 else room)),
                 notes[-1][1],
             )
         sung_until = stop * full
         pitches = _pitches(places, [event for event in old if event.place < sung_until] or old[:1], first * full)
         for syllable, place, end, pitch in zip(line, places, [*places[1:], sung_until], pitches, strict=True):
             notes.append((Event(place, end - place, pitch), (syllable.text,)))
+    before = [replace(each, quarters=min(each.end, sung_from) - each.place) for each in old if each.place < sung_from]
+    if outline.lengths and notes:
+        notes = list(_in_lengths(notes, outline.lengths, sung_from, sung_until))
+    notes = [*((event, ()) for event in before), *notes]
     notes += [(event, ()) for event in old if event.place >= sung_until]
     bars = _by_bar([event for event, _ in notes], full, len(measures))
     return [replace(each, melody=bar) for each, bar in zip(measures, bars, strict=True)], [words for _, words in notes]
@@ -97,15 +107,29 @@ def sung(voice: Voice, words: Words) -> Voice:
     return replace(voice, bars=tuple(bars))
 
 
-def _spans(lines: Sequence[Sequence[Syllable]], meter: TimeSignature, bars: int) -> Iterator[tuple[int, int]]:
+def _in_lengths(notes: Sequence[_Sung], lengths: Lengths, start: Fraction, end: Fraction) -> Iterator[_Sung]:
+    """With no rests, and a syllable that lasts too long for one allowed note held over several."""
+    if (first := notes[0][0]).place > start:
+        notes = [(replace(first, place=start), ()), *notes]
+    for (event, text), stop in zip(notes, [*(event.place for event, _ in notes[1:]), end], strict=True):
+        place, words, span = event.place, text, stop - event.place
+        for quarters in lengths.split(span) if lengths.fill(span) else (span,):
+            yield replace(event, place=place, quarters=quarters), words
+            place, words = place + quarters, ()
+
+
+def _spans(
+    lines: Sequence[Sequence[Syllable]], meter: TimeSignature, start: int, end: int
+) -> Iterator[tuple[int, int]]:
     """Each line's first bar and the one after its last. Lines grow or shrink alike to fill the piece, up to double."""
     needed = list(accumulate((_bars_of(line, meter) for line in lines), initial=0))
+    bars = end - start
     scale = Fraction(bars, needed[-1]) if bars < needed[-1] else min(2, bars // needed[-1])
     stop = 0
     for edge in needed[1:]:
         first, stop = stop, max(stop + 1, round(edge * scale))
         if stop <= bars:
-            yield first, stop
+            yield start + first, start + stop
 
 
 def _rhythm(
@@ -118,6 +142,8 @@ def _rhythm(
 ) -> list[Fraction]:
     """Where each syllable comes, between `start` and `end`. Empty if there is no room for them all."""
     meter, unit = outline.meter, Fraction(1, 2 if outline.swings else 4)
+    if outline.lengths:
+        unit = next((each for each in outline.lengths.allowed if meter.beat % each == 0), unit)
     grid = [unit * slot for slot in range(math.ceil(start / unit), math.ceil((end - meter.beat / 2) / unit))]
     strengths = [strength(meter, place % meter.quarters) for place in grid]
     pace = float((end - downbeat - max(meter.quarters / 2, meter.beat)) / unit) / max(1, len(line) - 1) or 1

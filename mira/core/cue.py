@@ -12,7 +12,9 @@ from mira.core.span import Span
 
 Kind = TypeVar("Kind")
 
-PLACED_KINDS = frozenset({"hit", "energy", "sections", "alone", "key_change", "tempo_change", "ending", "sting"})
+PLACED_KINDS = frozenset(
+    {"hit", "hits", "energy", "sections", "alone", "key_change", "tempo_change", "ending", "sting"}
+)
 """The kinds of check that are cues even without a span."""
 
 

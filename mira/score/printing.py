@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 from math import inf
 from statistics import fmean
 
 from mira.lexicon import instruments
+from mira.lexicon.instruments import InstrumentEntry
 from mira.score.engrave import to_pages
 from mira.score.model import Note, Score, Voice
 from mira.score.musicxml import to_musicxml
@@ -23,12 +25,20 @@ def to_pdf(score: Score) -> bytes:
     """
     from mira.score.pdf import pages_to_pdf
 
+    score = with_grand_staves(score)
     if len(players(score)) == 1 and score.melody.name:
         # A name before the first staff would leave that line less room than the others.
         title = f"{score.title} ({score.melody.name})" if score.title else score.melody.name
         upper, *lower = (replace(voice, name="") for voice in score.voices)
         score = replace(score, title=title, voices=(upper, *(replace(voice, lower_staff=True) for voice in lower)))
     return pages_to_pdf(to_pages(to_musicxml(score), staves=len(score.voices)), score.title)
+
+
+def with_grand_staves(score: Score) -> Score:
+    """The score with each keyboard that accompanies in one voice set on two staves."""
+    own, *others = players(score)
+    shared = (_on_grand_staff(each[0]) if len(each) == 1 and _is_keyboard(each[0]) else each for each in others)
+    return replace(score, voices=(*own, *chain.from_iterable(shared)))
 
 
 def parts(score: Score) -> list[Score]:
@@ -43,14 +53,23 @@ def _as_read(staves: tuple[Voice, ...], melody: Voice) -> Iterator[Voice]:
         for own, top in zip(first.bars, melody.bars, strict=False)
     )
     first = replace(first, bars=(*bars, *first.bars[len(melody.bars) :]))
-    is_named = first.program is not None and not first.percussion
-    instrument = instruments.lookup(instrument_of(first) or "") if is_named else None
-    if instrument and instrument.is_keyboard and not others:
+    instrument = _instrument(first)
+    if _is_keyboard(first) and not others:
         yield from _on_grand_staff(first)
     elif instrument and instrument.transposition and not first.transposition and " in " not in first.name:
         yield for_instrument(first, instrument, instrument.transposition)
     else:
         yield from (first, *others)
+
+
+def _instrument(voice: Voice) -> InstrumentEntry | None:
+    is_named = voice.program is not None and not voice.percussion
+    return instruments.lookup(instrument_of(voice) or "") if is_named else None
+
+
+def _is_keyboard(voice: Voice) -> bool:
+    instrument = _instrument(voice)
+    return bool(instrument and instrument.is_keyboard)
 
 
 def _on_grand_staff(voice: Voice) -> Iterator[Voice]:

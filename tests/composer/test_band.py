@@ -26,7 +26,7 @@ def names(prompt, *wanted):
         ("a reel for oboe, melody only", ["oboe"], ["Oboe"]),
         ("a melody for one voice", [], ["Flute"]),
         ("solo piano", ["piano"], ["Piano", "Piano"]),
-        ("a piano and clarinet duet", ["piano", "clarinet"], ["Clarinet", "Piano"]),
+        ("a piano and clarinet duet", ["piano", "clarinet"], ["Clarinet", "Piano", "Piano"]),
         ("percussion only", [], ["Drums"]),
         ("unaccompanied ukulele", ["ukulele"], ["Classical guitar"]),
     ],

@@ -76,6 +76,10 @@ def test_random_satisfiable_mixes_are_met(seed):
     assert faults(seed + 2000) == []
 
 
+def test_a_left_hand_that_is_rewritten_for_its_note_lengths_keeps_the_key():
+    assert faults(66) == []
+
+
 @pytest.mark.parametrize("name", TIGHT)
 def test_tight_mixes_are_met(name):
     controls = Controls.of(TIGHT[name])

@@ -32,6 +32,8 @@ def piece(request, seed=0):
         ("a string trio, no viola", "Violin treble, Cello bass"),
         ("a cello and flute duet", "Flute treble, Cello bass"),
         ("a nocturne for solo piano", "Piano treble, Piano bass"),
+        ("a violin and piano duet", "Violin treble, Piano treble, Piano bass"),
+        ("flute with piano accompaniment", "Flute treble, Piano treble, Piano bass"),
         ("unaccompanied cello", "Cello bass"),
         ("a trio for guitar and flute with double bass", "Flute treble, Guitar treble-8, Double bass bass-8"),
     ],

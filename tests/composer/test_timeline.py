@@ -7,15 +7,20 @@ import pretty_midi
 import pytest
 import soundfile
 
-from mira import Brief, GenerationFailed, Job
+from mira import Brief, GenerationFailed, Job, audio
 from mira.backends.composer import Composer
 from mira.composer.piece import compose
+from mira.core.checks import Tune
+from mira.core.checks.timeline import Hits
 from mira.planning.rules import RulesPlanner
 from mira.score import abc
 from mira.score.midi import to_midi
+from mira.score.timeline import sounds
 from mira.verifiers.notation import NotationVerifier
 from mira.verifiers.panel import Panel
 from mira.verifiers.signal import SignalVerifier
+from mira.verifiers.signal.verifier import judge_clip
+from tests.composer.judge import failures
 
 
 def plan(request):
@@ -52,11 +57,19 @@ def take(request, folder):
         "techno, 15 seconds, 123 BPM, cymbal hit at 7.3 seconds, button ending",
         "strings, 20 seconds, builds to a climax at 0:14",
         "victory sting",
+        "folk, 20 seconds, with a one-beat pickup and a hit at 0:12",
+        "waltz with an upbeat, 24 seconds, 90 BPM, strings come in at 0:08, real ending",
+        "march with a pickup, 12 bars, 100 BPM, switches to 130 BPM at 0:07",
+        "funk, 8 bars, 120 BPM, stabs at 4, 9 and 12.25 seconds",
+        "grade 1 cello, 8 bars, a hit on bar 5",
     ],
 )
 def test_the_score_obeys_its_timeline(request_, tmp_path):
     score = score_for(request_)
-    assert all(bar.quarters == bar.meter.quarters for voice in score.voices for bar in voice.bars)
+    for voice in score.voices:
+        *bars, last = voice.bars[bool(score.pickup) :]
+        assert all(bar.quarters == bar.meter.quarters for bar in bars)
+        assert last.meter.quarters - last.quarters in (0, score.pickup)
     (path := tmp_path / "take.abc").write_text(abc.write(score), encoding="utf-8")
     assert misses(request_, {"abc": path}) == []
 
@@ -85,7 +98,59 @@ def test_a_stated_tempo_is_not_bent_to_fit_a_length(seconds):
 
 def test_a_fitted_loop_has_whole_phrases_where_the_tempo_is_free_and_never_an_odd_bar():
     assert score_for("battle music, seamless loop, 30 seconds").bar_count % 4 == 0
-    assert score_for("battle music, 150 BPM, seamless loop, 30 seconds").bar_count == 18
+    assert score_for("battle music, exactly 150 BPM, seamless loop, 30 seconds").bar_count == 18
+
+
+def test_a_loops_tempo_gives_way_to_whole_phrases_by_as_little_as_will_do():
+    score = score_for("battle music, 150 BPM, seamless loop, 30 seconds")
+    assert (score.bar_count, score.melody.bars[0].tempo.bpm) == (20, 153)
+
+
+@pytest.mark.parametrize(
+    ("words", "times_s"), [("hits at 0:03 and 0:07.3", [3, 7.3]), ("hits on bars 2 and 5", [2.5, 8.5])]
+)
+def test_hits_count_the_pickups_time(words, times_s):
+    midi = midi_for(f"rock, exactly 120 BPM, 6 bars, a one-beat pickup, {words}")
+    notes = midi.instruments[0].notes
+    loudest = sorted(notes, key=lambda note: note.velocity)[-2:]
+    assert sorted(note.start for note in loudest) == pytest.approx(times_s, abs=0.02)
+
+
+def test_several_hits_are_heard_where_they_are_and_nowhere_else(tmp_path):
+    clip = audio.read(take("pop, 12 seconds, hits at 0:04 and 0:08.4", tmp_path)["audio"])
+    verdicts = judge_clip(clip, [Hits(times_s=(4, 8.4)), Hits(times_s=(4, 7)), Hits(bars=(3,))])
+    assert [verdict.passed for verdict in verdicts] == [True, False, None]
+
+
+@pytest.mark.parametrize("style", ["rock", "ambient"])
+def test_an_intro_of_one_bar_joins_its_loop(style, tmp_path):
+    request = f"{style}, 1-bar intro then a 4-bar loop, 160 BPM"
+    assert misses(request, take(request, tmp_path)) == []
+
+
+@pytest.mark.parametrize(
+    "request_", ["pop song with a 4-bar intro", "grade 1 song for flute", "hymn, only quarter and half notes"]
+)
+def test_every_word_is_set_after_an_intro_and_within_the_allowed_lengths(request_):
+    lyrics = "Twinkle little morning light\nShining on the hill"
+    controls = RulesPlanner().plan(Brief(request=request_, lyrics=lyrics, tools=False), Composer.info).draft.controls
+    assert controls.underlay
+    assert failures(abc.read(abc.write(compose(request_, controls, 0))), controls) == []
+
+
+@pytest.mark.parametrize(
+    "stated", ["in G major", "in 3/4", "between C4 and G5", "ending on D", "no leaps over a fifth"]
+)
+def test_no_pickup_comes_unasked_with_a_rule_on_the_notes(stated):
+    assert not any(score_for(f"a folk tune, melody only, {stated}", seed).pickup for seed in range(4))
+
+
+@pytest.mark.parametrize("words", ["a 2-bar intro and a 4-bar loop", "2-bar intro, 4-bar verse, 2-bar outro"])
+def test_a_theme_starts_where_the_intro_ends(words):
+    theme = Tune(abc="X:1\nM:4/4\nL:1/4\nK:C\nCEGc|BAG2|FEDG|C4|")
+    controls = plan(f"pop in C major, {words}").draft.controls.model_copy(update={"tune": theme})
+    heard = sounds(compose("pop", controls, 0).melody)
+    assert (heard[0].bar, "".join(sound.pitch.name for sound in heard[:12])) == (3, "CEGCBAGFEDGC")
 
 
 def test_sections_that_cannot_fill_the_length_are_named():

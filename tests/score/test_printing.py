@@ -2,7 +2,7 @@ import pypdfium2
 import pytest
 
 from mira.score.abc import read
-from mira.score.printing import parts, to_pdf
+from mira.score.printing import parts, to_pdf, with_grand_staves
 from mira.score.timeline import sounds
 from mira.score.transposition import Interval, as_written
 
@@ -37,6 +37,11 @@ def test_each_part_is_as_its_player_reads_it():
         ["F2"],
     ]
     assert (bass.melody.transposition, bass.melody.clef, bass.melody.bars[0].section) == (12, "bass", "Verse")
+
+
+def test_a_piano_that_accompanies_has_a_grand_staff_in_the_score_too():
+    staves = [(voice.name, voice.lower_staff) for voice in with_grand_staves(read(BAND)).voices]
+    assert staves == [("Clarinet", False), ("Piano", False), ("Piano", True), ("Double bass", False)]
 
 
 def test_a_page_is_a4_with_its_words_and_notes():

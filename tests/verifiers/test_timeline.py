@@ -4,7 +4,7 @@ import pytest
 from mira import Item
 from mira.audio import Clip
 from mira.core.checks import Energy, Hit, Instrument, Key, Tempo
-from mira.core.checks.timeline import Alone, Ending, KeyChange, Sections, Sting, TempoChange
+from mira.core.checks.timeline import Alone, Ending, Hits, KeyChange, Sections, Sting, TempoChange
 from mira.core.span import Span
 from mira.score import abc
 from mira.verifiers.notation import NotationVerifier, judge_checks
@@ -43,6 +43,9 @@ def tune(flute, cello=None, tempo="Q:1/4=120\n"):
         (Hit(at_s=2.03), ["C4|!ff!!accent!E4|"], True, "30 ms early"),
         (Hit(at_s=2.05), ["C4|!ff!!accent!E4|"], False, "50 ms early"),
         (Hit(at_s=2), ["!ff!C4|!p!!accent!E4|"], False, "no accent"),
+        (Hits(times_s=(2,), bars=(3,)), ["C4|!ff!!accent!E4|!accent!C4|"], True, "none of the 2 is further off"),
+        (Hits(bars=(2, 3)), ["C4|!ff!!accent!E4|C4|"], False, "2000 ms early"),
+        (Hits(bars=(3,)), ["C4|!ff!!accent!E4|"], False, "ends with bar 2"),
         (Energy(direction="builds"), ["!p!C4|!mf!D4|!f!E4|"], True, "3.0 dynamic steps louder"),
         (Energy(direction="builds"), ["!f!C4|!mf!D4|!p!E4|"], False, "softer"),
         (Ending(), ["CDEF|E4|", "G,4|C,4|"], True, "comes to rest"),

@@ -100,14 +100,14 @@ def _filled(quarters: Fraction, choices: Sequence[Fraction], needs: Needs) -> li
 def _pitch(
     chord: ChordSymbol, key: Tonality, room: range, before: Pitch | None, *, turn: int, widest: int, is_fixed: bool
 ) -> Pitch:
-    """The root where a chord enters, then its fifth and third in turn, or what comes nearest to that."""
+    """The root where a chord enters, then its fifth and third in turn, or the nearest to that in the key."""
     root, third, fifth = chord.tones[:3]
     liked = (root, third, fifth) if turn == 0 or is_fixed else ((fifth, third) if turn % 2 else (third, fifth))
 
     def cost(midi: int) -> float:
         leap = abs(midi - before.midi) if before else midi - room[0]
         rank = liked.index(midi % 12) if midi % 12 in liked else 3 if midi % 12 in chord.tones else 9
-        is_foreign = midi % 12 not in key.scale and is_fixed
+        is_foreign = midi % 12 not in key.scale and (is_fixed or turn > 0)
         return 100 * is_foreign + 50 * bool(before and leap > widest) + 10 * rank + leap / 2
 
     return key.spell(min(room, key=cost))

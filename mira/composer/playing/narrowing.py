@@ -46,7 +46,8 @@ def narrowed(
         chosen["meter"] = controls.meter or Meter(signature=str(meter))
         chosen["leap"] = Leap(semitones=min(limits.leap, controls.leap.semitones if controls.leap else _OCTAVE))
         chosen["rhythm"] = _rhythm(controls, limits, meter)
-        if not (controls.length or controls.duration or controls.structure or controls.timeline or controls.chords):
+        sized = (controls.length, controls.duration, controls.structure, controls.timeline)
+        if not (any(sized) or controls.chords or controls.underlay):
             chosen["length"] = Length(bars=_BARS[level - 1])
         preferences = _paced(preferences, limits, meter)
     return preferences, controls.model_copy(update=chosen)

@@ -8,16 +8,32 @@ from random import Random
 from mira.composer.lengths import Lengths
 from mira.composer.playing.needs import Needs
 from mira.core.checks.playing import Pickup
+from mira.core.controls import Controls
 from mira.core.errors import GenerationFailed
 from mira.core.pitch import Pitch, Tonality
-from mira.score.model import Bar, Note, Score, TimeSignature, Voice
+from mira.score.model import Bar, Metronome, Note, Score, TimeSignature, Voice
 
 _EIGHTH = Fraction(1, 2)
 _FOURTH = 5
 
 
-def with_pickup(score: Score, pickup: Pickup, needs: Needs, rng: Random) -> Score:
-    """The others rest until the first full bar.
+def pickup_quarters(pickup: Pickup, meter: TimeSignature, needs: Needs) -> Fraction:
+    """What is asked for, or else the first length that is usual and allowed."""
+    asked = pickup.quarters or (pickup.beats and pickup.beats * meter.beat)
+    return Fraction(asked).limit_denominator(48) if asked else next(iter(_choices(meter, needs)), _usual(meter))
+
+
+def pickup_s(controls: Controls, meter: TimeSignature, tempo: Metronome) -> float:
+    """When bar 1 will start."""
+    if not (controls.playing and (needs := Needs.of(controls)).pickup):
+        return 0
+    return 60 * float(pickup_quarters(needs.pickup, meter, needs)) / tempo.quarters_per_minute
+
+
+def with_pickup(score: Score, pickup: Pickup, needs: Needs, rng: Random, *, player: int = 0) -> Score:
+    """It is played by the voice with the index `player`, and the others rest until the first full bar.
+
+    A loop that comes after an intro keeps its last bar whole.
 
     Raises:
         GenerationFailed: the pickup is no shorter than a bar, or the allowed note lengths cannot fill it.
@@ -25,36 +41,47 @@ def with_pickup(score: Score, pickup: Pickup, needs: Needs, rng: Random) -> Scor
     opening = score.melody.bars[0]
     lengths = _lengths(pickup, opening.meter or TimeSignature(), needs, rng)
     quarters = sum(lengths, Fraction(0))
-    pitches = _pitches(score.melody, len(lengths), needs, rng)
+    pitches = _pitches(score.voices[player], len(lengths), needs, rng)
     notes = [Note((pitch,), length) for pitch, length in zip(pitches, lengths, strict=True)]
     endings = [_shortened(voice.bars[-1], quarters) for voice in score.voices]
-    if len(score.melody.bars) == 1 or not _ends_alike(score.melody.bars[-1], endings[0], needs):
+    loop = needs.controls.loop
+    if (
+        len(score.melody.bars) == 1
+        or (loop and loop.intro)
+        or not _ends_alike(score.melody.bars[-1], endings[0], needs)
+    ):
         endings = [voice.bars[-1] for voice in score.voices]
     voices = []
     for place, (voice, ending) in enumerate(zip(score.voices, endings, strict=True)):
         first = voice.bars[0]
-        upbeat = Bar((Note((), quarters),) if place else tuple(notes), first.meter, first.key, first.tempo)
+        upbeat = Bar(tuple(notes) if place == player else (Note((), quarters),), first.meter, first.key, first.tempo)
         voices.append(replace(voice, bars=(upbeat, *voice.bars[:-1], ending)))
-    return replace(score, voices=(_dynamic_first(voices[0]), *voices[1:]))
+    voices[player] = _dynamic_first(voices[player])
+    return replace(score, voices=tuple(voices))
+
+
+def _usual(meter: TimeSignature) -> Fraction:
+    return _EIGHTH if meter.unit > 4 else Fraction(1)
+
+
+def _choices(meter: TimeSignature, needs: Needs) -> list[Fraction]:
+    stock = needs.controls.rhythm.lengths if needs.controls.rhythm else ()
+    return [length for length in (_usual(meter), _EIGHTH, *stock) if needs.allows(length)]
 
 
 def _lengths(pickup: Pickup, meter: TimeSignature, needs: Needs, rng: Random) -> list[Fraction]:
-    usual = _EIGHTH if meter.unit > 4 else Fraction(1)
-    stock = needs.controls.rhythm.lengths if needs.controls.rhythm else ()
-    choices = [length for length in (usual, _EIGHTH, *stock) if needs.allows(length)]
-    asked = pickup.quarters or (pickup.beats and pickup.beats * meter.beat)
-    quarters = Fraction(asked).limit_denominator(48) if asked else next(iter(choices), usual)
+    quarters, rhythm = pickup_quarters(pickup, meter, needs), needs.controls.rhythm
     if quarters >= meter.quarters:
         raise GenerationFailed(f"A piece in {meter} cannot be {pickup}, which fills a bar. Ask for a shorter one.")
-    is_lively = needs.grade and needs.grade.level > 2 and not asked and rng.random() < 0.5
-    for length in (_EIGHTH if is_lively else usual, quarters, *choices):
+    is_lively = needs.grade and needs.grade.level > 2 and not (pickup.quarters or pickup.beats) and rng.random() < 0.5
+    for length in (_EIGHTH if is_lively else _usual(meter), quarters, *_choices(meter, needs)):
         if quarters % length == 0 and needs.allows(length):
             return [length] * int(quarters / length)
-    if not stock:
+    if not rhythm:
         return [quarters]
-    if not Lengths(stock).fill(quarters):
-        raise GenerationFailed(f"No piece is {pickup} and has {needs.controls.rhythm}. Change one of them.")
-    return list(Lengths(stock).split(quarters))
+    if not Lengths(rhythm.lengths).fill(quarters):
+        raise GenerationFailed(f"No piece is {pickup} and has {rhythm}. Change one of them.")
+    return list(Lengths(rhythm.lengths).split(quarters))
 
 
 def _pitches(melody: Voice, count: int, needs: Needs, rng: Random) -> list[Pitch]:

@@ -10,7 +10,10 @@ from mira.composer.playing.narrowing import narrowed, playable
 from mira.composer.playing.needs import Needs
 from mira.composer.playing.pickup import with_pickup
 from mira.composer.preferences import Preferences
+from mira.composer.timeline.bars import is_silent
 from mira.composer.timeline.changes import keeps_its_keys
+from mira.composer.timeline.parts import with_parts
+from mira.composer.timeline.passes import with_moments
 from mira.core.controls import Controls
 from mira.core.errors import GenerationFailed
 from mira.lexicon import instruments
@@ -42,15 +45,16 @@ def write_for_players(preferences: Preferences, controls: Controls, rng: Random,
         preferences = replace(preferences, lineup="solo" if _has_own_chords(preferences, needs) else "melody")
     band = assign_instruments(preferences, controls)
     if not band.players:
-        return _finished(write(preferences, controls), preferences, needs, None, rng)
+        return _finished(write(preferences, controls), preferences, needs, controls, None, rng)
     lead, tried = band.players[0].instrument, []
     for _ in range(_TRIES):
+        liked, rules = narrowed(preferences, needs, lead, rng)
         try:
-            score = write(*narrowed(preferences, needs, lead, rng))
+            score = write(liked, rules)
         except GenerationFailed:
             # What is stated may leave no room for the grade. The verdict on the grade then says so.
-            score = write(preferences, controls)
-        score = _finished(score, preferences, needs, lead, rng)
+            score, rules = write(preferences, controls), controls
+        score = _finished(score, preferences, needs, rules, lead, rng)
         tried.append((_shortfall(score, needs), score))
         if not any(tried[-1][0]) or len(tried) * score.bar_count > _TRIED_BARS:
             break
@@ -69,8 +73,8 @@ def _shortfall(score: Score, needs: Needs) -> tuple[int, ...]:
     """The checks that a piece misses, then its lesser faults."""
     own, *others = players(score)
     misses = int(bool(needs.solo and others))
-    if needs.controls.playing or (needs.controls.rhythm and len(own) > 1):
-        # A new left hand or a pickup can tip the notes towards another key.
+    if not (needs.controls.chords or needs.controls.tune):
+        # A new left hand, a pickup or a rest can tip the notes towards another key.
         misses += 2 * (not keeps_its_keys(score, needs.controls))
     if needs.five_fingers:
         misses += sum(not difficulty.under_five_fingers(heard) for heard in map(sounds, own) if heard)
@@ -85,7 +89,10 @@ def _shortfall(score: Score, needs: Needs) -> tuple[int, ...]:
     return misses, is_unbalanced, below
 
 
-def _finished(score: Score, preferences: Preferences, needs: Needs, lead: InstrumentEntry | None, rng: Random) -> Score:
+def _finished(
+    score: Score, preferences: Preferences, needs: Needs, rules: Controls, lead: InstrumentEntry | None, rng: Random
+) -> Score:
+    """`rules` are the controls that the score was written to."""
     score = replace(score, voices=tuple(_transposed(voice, needs) for voice in score.voices))
     if lead:
         score = _with_hands(score, needs, lead)
@@ -100,9 +107,18 @@ def _finished(score: Score, preferences: Preferences, needs: Needs, lead: Instru
     slurs = bool(lead and _breathes_or_bows(lead) and not (preferences.groove.drummed or needs.controls.tune))
     if not is_marked and (slurs or needs.markings or needs.grade):
         score = _with_melody(score, markings.phrased(score.melody, needs, by_default=slurs))
+    if needs.pickup and not score.pickup:
+        score = with_pickup(score, needs.pickup, Needs.of(rules), rng, player=_first_to_play(score, rules))
+    score = with_moments(score, rules)
     if unwanted := {name for name, present in needs.markings.items() if not present}:
         score = replace(score, voices=tuple(markings.without(voice, unwanted) for voice in score.voices))
-    return with_pickup(score, needs.pickup, needs, rng) if needs.pickup and not score.pickup else score
+    return score
+
+
+def _first_to_play(score: Score, controls: Controls) -> int:
+    """The index of the melody, unless it waits through bar 1 and another voice does not."""
+    voices = enumerate(with_parts(score, controls).voices)
+    return next((place for place, voice in voices if not (voice.percussion or is_silent(voice.bars[0]))), 0)
 
 
 def _transposed(voice: Voice, needs: Needs) -> Voice:

@@ -1,1 +1,1 @@
-"""Writing to a timeline. `passes.follow` takes a score, whoever wrote it, and makes it obey the cues."""
+"""Writing to a timeline. The `passes` take a score, whoever wrote it, and make it obey the cues."""

@@ -1,9 +1,10 @@
-"""Chords that the whole band strikes together: a hit, and the last one. They carry the "accent" articulation."""
+"""Chords that the whole band strikes together: hits, and the last one. They carry the "accent" articulation."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
+from typing import NamedTuple
 
 from mira.composer.balance import DRUM_VOLUME
 from mira.composer.timeline.bars import (
@@ -19,8 +20,9 @@ from mira.composer.timeline.bars import (
     until,
     written,
 )
+from mira.composer.timeline.parts import holding
 from mira.core.checks import Hit, Instrument
-from mira.core.checks.timeline import Ending, Sting
+from mira.core.checks.timeline import Ending, Hits, Sting
 from mira.core.controls import Controls
 from mira.core.cue import cued, first_cued
 from mira.core.pitch import Pitch, Tonality
@@ -28,6 +30,7 @@ from mira.lexicon import instruments
 from mira.score.clock import Clock, quarter_s
 from mira.score.lengths import RELEASE_S
 from mira.score.model import Bar, Note, Score, Voice
+from mira.score.staves import players
 
 _KICK, _CRASH = 36, 49
 _PRECISION_S = 0.015
@@ -45,25 +48,41 @@ def may_rewrite_tune(controls: Controls) -> bool:
     return not (controls.rhythm or controls.structure or controls.leap)
 
 
+def _keeps_its_notes(voice: Voice, score: Score, controls: Controls) -> bool:
+    """The rules on a melody bind its player's other hand too."""
+    return not may_rewrite_tune(controls) and any(voice is own for own in players(score)[0])
+
+
+class HitPlaces(NamedTuple):
+    times_s: list[float]
+    bars: list[int]
+
+
+def hit_places(controls: Controls) -> HitPlaces:
+    single, listed = cued(controls.timeline, Hit), cued(controls.timeline, Hits)
+    times_s = [*(hit.at_s for hit, _ in single), *(at_s for hits, _ in listed for at_s in hits.times_s)]
+    return HitPlaces(times_s, [bar for hits, _ in listed for bar in hits.bars])
+
+
 def struck_on_the_hit(controls: Controls) -> dict[str, int]:
-    """The key of each drum or cymbal that is asked for only around the hit."""
-    hit = first_cued(controls.timeline, Hit)
+    """The key of each drum or cymbal that is asked for only around a hit."""
     near = [
         instruments.lookup(check.name)
         for check, span in cued(controls.timeline, Instrument)
-        if hit and check.present and hit.at_s - _AROUND_A_HIT_S <= span.start_s <= hit.at_s
-        if hit.at_s < (span.end_s or math.inf) <= hit.at_s + _AROUND_A_HIT_S
+        for at_s in hit_places(controls).times_s
+        if check.present and at_s - _AROUND_A_HIT_S <= span.start_s <= at_s
+        if at_s < (span.end_s or math.inf) <= at_s + _AROUND_A_HIT_S
     ]
     return {entry.name: entry.drum_keys[0] for entry in near if entry and entry.drum_keys and entry.name != "drums"}
 
 
-def with_hit(score: Score, controls: Controls) -> Score:
+def with_hits(score: Score, controls: Controls) -> Score:
     """The band takes a breath, and then strikes its loudest chord on time, on the beat or off it."""
-    clock, hit = Clock.of(score), first_cued(controls.timeline, Hit)
-    if hit is None or hit.at_s >= clock.seconds - _PRECISION_S:
+    clock, asked = Clock.of(score), hit_places(controls)
+    places = {_place_of(at_s, clock) for at_s in asked.times_s if at_s < clock.seconds - _PRECISION_S}
+    places |= {(clock.first + bar - 1, Fraction(0)) for bar in asked.bars if bar <= clock.bar_count}
+    if not places:
         return score
-    index, quarters = clock.place(hit.at_s + _PRECISION_S)
-    place = _on_a_grid(quarters - _PRECISION_S / quarter_s(clock.bars[index]), clock.bars[index])
     drums = list(struck_on_the_hit(controls).values())
     if drums and not any(voice.percussion for voice in score.voices):
         tacet = tuple(replace(bar, notes=tuple(rests(bar, Fraction(0), bar.quarters))) for bar in score.melody.bars)
@@ -71,28 +90,31 @@ def with_hit(score: Score, controls: Controls) -> Score:
     parts = [[_no_louder(bar, "f") for bar in opened(voice)] for voice in score.voices]
     marks = {note.dynamic or "mf" for bars in parts for bar in bars for note in bar.notes if note.pitches}
     dynamic = stepped(max(marks, key=DYNAMICS.index), _HIT_STEPS)
-    # The bass plays through the breath, which would otherwise pass for a fault in the recording.
-    bass = next(
-        (voice for voice in score.voices[:0:-1] if not (voice.percussion or is_silent(voice.bars[index]))), None
+    pitched = [voice for voice in score.voices[1:] if not voice.percussion]
+    for index, place in sorted(places):
+        # The bass plays through the breath, which would otherwise pass for a fault in the recording.
+        bass = next((voice for voice in reversed(pitched) if not is_silent(voice.bars[index])), None)
+        for voice, bars in zip(score.voices, parts, strict=True):
+            if _keeps_its_notes(voice, score, controls):
+                bars[index] = _stressed(bars[index], place, dynamic)
+            elif pitches := _drums(voice, controls, drums) if voice.percussion else _chord(score, voice, index, place):
+                chord, breath_s = Note(pitches, place, dynamic=dynamic), 0 if voice is bass else _BREATH_S
+                _strike(bars, clock, index, place, chord, drum=voice.percussion, breath_s=breath_s)
+    return replace(score, voices=tuple(map(closed, score.voices, parts)))
+
+
+def _place_of(at_s: float, clock: Clock) -> tuple[int, Fraction]:
+    index, quarters = clock.place(at_s + _PRECISION_S)
+    return index, _on_a_grid(quarters - _PRECISION_S / quarter_s(clock.bars[index]), clock.bars[index])
+
+
+def _stressed(bar: Bar, place: Fraction, dynamic: str) -> Bar:
+    """For a part that must keep its notes: an accent on the one that starts at this place, if any does."""
+    notes = (
+        replace(note, dynamic=dynamic, articulations=("accent",)) if start == place and note.pitches else note
+        for start, note in placed(bar)
     )
-    voices = []
-    for voice, bars in zip(score.voices, parts, strict=True):
-        if voice is score.melody and not may_rewrite_tune(controls):
-            voices.append(closed(voice, bars))
-            continue
-        pitches = _drums(voice, controls, drums) if voice.percussion else _pitches_near(bars[index], place)
-        if pitches:
-            _strike(
-                bars,
-                clock,
-                index,
-                place,
-                Note(pitches, place, dynamic=dynamic),
-                drum=voice.percussion,
-                breath_s=0 if voice is bass else _BREATH_S,
-            )
-        voices.append(closed(voice, bars))
-    return replace(score, voices=tuple(voices))
+    return replace(bar, notes=tuple(notes))
 
 
 def with_last_chord(score: Score, controls: Controls) -> Score:
@@ -110,7 +132,7 @@ def with_last_chord(score: Score, controls: Controls) -> Score:
         length = min(length, last.meter.beat if last.meter else Fraction(1))
     voices = []
     for voice in score.voices:
-        if is_silent(voice.bars[-1]) or (voice is score.melody and not may_rewrite_tune(controls)):
+        if is_silent(voice.bars[-1]) or _keeps_its_notes(voice, score, controls):
             voices.append(voice)
             continue
         bars = opened(voice)
@@ -143,8 +165,10 @@ def _no_louder(bar: Bar, most: str) -> Bar:
     return replace(bar, notes=tuple(notes))
 
 
-def _pitches_near(bar: Bar, place: Fraction) -> tuple[Pitch, ...]:
-    """What a part plays at a place, or else last before it, or else first after it."""
+def _chord(score: Score, voice: Voice, index: int, place: Fraction) -> tuple[Pitch, ...]:
+    """What a part plays at a place, or else last before it, or else first after it. One that rests joins the bass."""
+    if is_silent(bar := voice.bars[index]) and not all(map(is_silent, voice.bars)):
+        bar = holding(score, voice, bar, index)
     sounding = [(start, note.pitches) for start, note in placed(bar) if note.pitches]
     earlier = [pitches for start, pitches in sounding if start <= place]
     return earlier[-1] if earlier else sounding[0][1] if sounding else ()
@@ -169,6 +193,8 @@ def _strike(
     at_s = clock.time_s(index, place)
     first, breath = clock.place(max(0, at_s - breath_s))
     rests_from = Fraction(math.floor(breath)) if breath_s else place
+    if any("accent" in note.articulations for start, note in placed(bars[first]) if start >= rests_from):
+        first, rests_from = index, place  # The hit before is too near for a breath.
     last, release = clock.place(min(at_s + _SHORTEST_HIT_S, clock.seconds))
     note = replace(chord, articulations=("accent",))
     for at in range(first, last + 1):

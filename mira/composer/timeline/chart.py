@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import TypeVar
 
+from mira.composer.playing.pickup import pickup_s
 from mira.composer.timeline.sections import section_starts
 from mira.core.checks import Key, Tempo
 from mira.core.checks.timeline import KeyChange, TempoChange
@@ -50,7 +51,7 @@ def chart(meter: TimeSignature, bars: int, opening: Metronome, controls: Control
     times_s = [time for _, span in (*tempos, *keys) if may_cut and not span.in_bars for time in span.edges if time]
 
     slots: list[Slot] = []
-    start_s, tempo = 0.0, opening
+    start_s, tempo = pickup_s(controls, meter, opening), opening
     for index in range(bars):
         # What is asked for within half a bar starts here, unless this bar is cut short for it.
         early = _length(meter, tempo, start_s, times_s)

@@ -72,11 +72,11 @@ def _playing(score: Score, name: str, span: Span, *, throughout: bool) -> Score:
             if bars[model].quarters == bars[index].quarters:
                 bars[index] = replace(bars[index], notes=bars[model].notes)
         else:
-            bars[index] = _holding(score, voice, bars[index], index)
+            bars[index] = holding(score, voice, bars[index], index)
     return replace(score, voices=tuple(closed(each, bars) if each is voice else each for each in score.voices))
 
 
-def _holding(score: Score, voice: Voice, bar: Bar, index: int) -> Bar:
+def holding(score: Score, voice: Voice, bar: Bar, index: int) -> Bar:
     """The bar filled with the note that the bass starts it on, in the middle of the part's own range."""
     starts = [
         next(note.pitches for note in other.bars[index].notes if note.pitches)

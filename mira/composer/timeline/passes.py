@@ -3,7 +3,7 @@
 from itertools import groupby
 
 from mira.composer.outline import Outline
-from mira.composer.timeline.accents import with_hit, with_last_chord
+from mira.composer.timeline.accents import with_hits, with_last_chord
 from mira.composer.timeline.builds import with_builds
 from mira.composer.timeline.changes import with_changes
 from mira.composer.timeline.chart import chart, has_changes
@@ -14,13 +14,16 @@ from mira.core.controls import Controls
 from mira.core.cue import first_cued
 from mira.score.model import Score
 
-# Changes move the bar lines, so all that goes by the clock comes after them. A rest overrules everything.
-_PASSES = (with_sections, with_changes, with_builds, with_last_chord, with_hit, with_parts)
-
 
 def follow(score: Score, controls: Controls) -> Score:
-    """`score` with its sections, changes, builds, hit, ending and entries. It must have no repeat signs."""
-    for step in _PASSES:
+    """`score` with its sections and its changes of key and tempo. It must have no repeat signs."""
+    return with_changes(with_sections(score, controls), controls)
+
+
+def with_moments(score: Score, controls: Controls) -> Score:
+    """`score` with its builds, ending, hits and entries. They go by the clock, so its bar lines must be in place."""
+    # A rest overrules everything.
+    for step in (with_builds, with_last_chord, with_hits, with_parts):
         score = step(score, controls)
     return score
 

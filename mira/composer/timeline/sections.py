@@ -49,19 +49,27 @@ def section_starts(controls: Controls, bars: int) -> dict[int, SectionName]:
     return {start: name for start, (name, _) in zip(starts, sections, strict=False)}
 
 
+def intro_bars(controls: Controls, bars: int) -> int:
+    """How many of a piece's bars come before its tune."""
+    starts = section_starts(controls, bars)
+    return list(starts)[1] if starts.get(0) == "intro" else 0
+
+
 def with_sections(score: Score, controls: Controls) -> Score:
     """Name the sections, and keep the tune back until an intro is over."""
     first = 1 if score.pickup else 0
     if not (starts := section_starts(controls, score.bar_count - first)):
         return score
-    intro = first + list(starts)[1] if starts[0] == "intro" else 0
+    intro = first + waits if (waits := intro_bars(controls, score.bar_count - first)) else 0
     is_backed = any(not (voice.percussion or all(map(is_silent, voice.bars))) for voice in score.voices[1:])
+    tune_waits = is_backed and not controls.structure
+    is_thinner = tune_waits and not any(map(is_silent, score.melody.bars[intro:]))
     voices = []
     for voice in score.voices:
         bars = opened(voice)
-        rests = voice is score.melody and is_backed and not controls.structure
+        rests = tune_waits and voice is score.melody
         if intro and "loop" in starts.values():
-            bars[:intro] = _lead_in(voice, bars[intro:], intro, rests=rests)
+            bars[:intro] = _lead_in(voice, bars[intro:], intro, rests=rests, is_thinner=is_thinner)
         elif rests:
             bars[:intro] = map(silenced, bars[:intro])
         for start, name in starts.items():
@@ -70,17 +78,20 @@ def with_sections(score: Score, controls: Controls) -> Score:
     return replace(score, voices=tuple(voices))
 
 
-def _lead_in(voice: Voice, loop: Sequence[Bar], bars: int, *, rests: bool) -> list[Bar]:
+def _lead_in(voice: Voice, loop: Sequence[Bar], bars: int, *, rests: bool, is_thinner: bool) -> list[Bar]:
     """The loop's own last bars, which already lead to its start, played by no more parts than open it, and softer.
 
-    The tune waits for the loop, and the drums until halfway.
+    The tune waits for the loop, and the drums until halfway. The last bar is at the loop's level, so the two join,
+    if the intro `is_thinner` by a tune that the loop has throughout.
     """
     ending = [loop[(place - bars) % len(loop)] for place in range(bars)]
-    opening = next((note for bar in loop[:_PHRASE] for note in bar.notes if note.pitches), None)
+    start = loop[: min(_PHRASE, max(1, len(loop) // 4))]
+    opening = next((note for bar in start for note in bar.notes if note.pitches), None)
     if rests or opening is None:
         return list(map(silenced, ending))
-    waits, dynamic = bars // 2 if voice.percussion else 0, stepped(opening.dynamic or "mf", -1)
-    return [*map(silenced, ending[:waits]), *(at_dynamic(bar, dynamic) for bar in ending[waits:])]
+    waits, dynamic = bars // 2 if voice.percussion else 0, opening.dynamic or "mf"
+    softer = (at_dynamic(bar, stepped(dynamic, -1)) for bar in ending[waits:-1])
+    return [*map(silenced, ending[:waits]), *softer, at_dynamic(ending[-1], stepped(dynamic, 0 if is_thinner else -1))]
 
 
 def _phrases(section: Section) -> int:

@@ -1,9 +1,10 @@
-"""Checks on the course of a piece: its sections, who plays alone, its changes and its ending."""
+"""Checks on the course of a piece: its sections, who plays alone, its changes, its hits and its ending."""
 
 from collections.abc import Sequence
+from operator import not_
 from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, model_validator
 
 from mira.core.checks.base import MAX_BARS, MAX_SECONDS, BaseCheck, Number, absent, lower_case
 from mira.core.checks.piece import Key, Tempo
@@ -107,6 +108,33 @@ class TempoChange(_Change):
         return f"a tempo change{start} to {self.to}{self.when}"
 
 
+class Hits(BaseCheck):
+    """Arrivals that stand out, at each of these times and at the start of each of these bars.
+
+    One time alone is a `Hit`, which an edit can move a recording to.
+    """
+
+    item_type = "structure"
+
+    kind: Literal["hits"] = "hits"
+    times_s: tuple[Annotated[Number, Field(gt=0, le=MAX_SECONDS)], ...] = Field(default=(), exclude_if=not_)
+    bars: tuple[Annotated[int, Field(ge=1, le=MAX_BARS)], ...] = Field(default=(), exclude_if=not_)
+
+    @model_validator(mode="after")
+    def _has_a_place(self) -> Self:
+        if not (self.times_s or self.bars):
+            raise ValueError("hits need times_s or bars")
+        return self
+
+    def merged(self, other: Self) -> Self:
+        times_s, bars = {*self.times_s, *other.times_s}, {*self.bars, *other.bars}
+        return type(self)(times_s=tuple(sorted(times_s)), bars=tuple(sorted(bars)))
+
+    def __str__(self) -> str:
+        *others, last = (*map(clock, self.times_s), *(f"bar {bar}" for bar in self.bars))
+        return f"hits at {', '.join(others)} and {last}" if others else f"a hit at {last}"
+
+
 class Ending(BaseCheck):
     """A "real" ending comes to rest on the home chord. A "button" is one short last chord, struck by all together."""
 
@@ -135,4 +163,4 @@ class Sting(BaseCheck):
         return "a sting"
 
 
-TimelineCheck = Sections | Alone | KeyChange | TempoChange | Ending | Sting
+TimelineCheck = Sections | Alone | KeyChange | TempoChange | Hits | Ending | Sting

@@ -1,8 +1,10 @@
-"""Scanners for what an editor gives: a hit at some time, a shift of pitch, and a loop with an intro."""
+"""Scanners for what an editor gives: hits at some times, a shift of pitch, and a loop with an intro."""
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
+from mira.core.checks import MAX_BARS, MAX_SECONDS
 from mira.lexicon import instruments
 from mira.planning.parser.findings import CLOSES, GOES_ON, OPENS, Finding, followed, pattern, preceded
 from mira.planning.parser.numbers import NUMBER, START, number
@@ -23,6 +25,11 @@ _HIT = (
     rf"(?: {_LANDS})?(?: (?:exactly|right|precisely))?(?: (?:at|on|to) | ?@ ?|: )(?:(?:exactly|precisely|the) )?"
     rf"{MOMENT}(?: (?:mark|in|exactly|sharp)\b(?={CLOSES}))?"
 )
+_STRIKE = r"(?:(?:an?|another) )?(?:(?:big|huge|strong) )?(?:hit(?: point)?|accent|stab|sync point|impact)s?"
+_PLAIN_NUMBER = r"\d{1,4}(?:\.\d+)?(?![\d:/])"
+_PLACE = rf"(?:(?:bar|measure)s? \d{{1,4}}(?![\d:/])|{CLOCK}(?:\.\d+)?|{AMOUNT_OF_TIME}|{_PLAIN_NUMBER})"
+_NEXT_PLACE = rf"(?:[,;.]|,? and) (?:(?:(?:{_STRIKE}|another|one|again) )?(?:at|on) )?"
+_HITS = rf"\b{_STRIKE} (?:at|on) (?P<places>{_PLACE}(?:{_NEXT_PLACE}{_PLACE}){{0,60}})"
 
 _SEMITONES = {
     r"semi-?tones?|half[- ]?(?:steps?|tones?)|st": 1,
@@ -52,8 +59,38 @@ _INTRO_AND_LOOP = (
 )
 
 
+def listed_hits(text: str) -> Iterator[Finding]:
+    """As in "hits at 0:10 and 0:31", "stabs at 4, 9 and 12 seconds" or "a hit on bar 9"."""
+    for match in pattern(_HITS).finditer(text):
+        if not preceded(match, _CLAUSE_OPENS):
+            continue
+        times_s: set[float] = set()
+        bars: set[int] = set()
+        places = _places(text, *match.span("places"))
+        for place in places:
+            if pattern(r"bar|measure").match(place[0]) or (bars and place[0].isdigit()):
+                bars.add(int(place[0].split()[-1]))
+            else:
+                is_bare = pattern(_PLAIN_NUMBER).fullmatch(place[0])
+                moment = pattern(MOMENT).fullmatch(place[0])
+                times_s.add(float(place[0]) if is_bare else moment_s(moment) if moment else 0)
+        has_unit = bars or not pattern(_PLAIN_NUMBER).fullmatch(places[-1][0])
+        fits = all(0 < each <= MAX_SECONDS for each in times_s) and all(0 < each <= MAX_BARS for each in bars)
+        if (bars or len(times_s) > 1) and has_unit and fits and followed(places[-1], GOES_ON):
+            yield Finding(match.start(), places[-1].end(), "hits", {"times_s": sorted(times_s), "bars": sorted(bars)})
+
+
+def _places(text: str, start: int, end: int) -> list[re.Match[str]]:
+    """A list is over after its last "and" or "at". What follows a bare comma may be a length, unless all are clocks."""
+    places = list(pattern(_PLACE).finditer(text, start, end))
+    if all(pattern(CLOCK).match(place[0]) for place in places) and len(places) > 2:
+        return places
+    joints = [text[before.end() : after.start()] for before, after in pairwise(places)]
+    return places[: max((count for count, joint in enumerate(joints, 2) if joint.strip(",;. ")), default=1)]
+
+
 def hits(text: str) -> Iterator[Finding]:
-    """Only one arrival can be the strongest, so several stay wishes."""
+    """Only one arrival can be the strongest, so several climaxes or drops stay wishes."""
     matches = list(pattern(_HIT).finditer(text))
     if len(matches) != 1 or followed(match := matches[0], r",? (?:and |or |to )?\d+:"):
         return
@@ -107,4 +144,4 @@ def _direction(match: re.Match[str]) -> int:
     return bool(words & _UPWARDS) - bool(words & _DOWNWARDS)
 
 
-SCANNERS = (hits, shifts, loops_with_intros)
+SCANNERS = (listed_hits, hits, shifts, loops_with_intros)

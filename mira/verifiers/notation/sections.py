@@ -25,6 +25,8 @@ class _Passage:
     tune: Sequence[object]
     """The melody's notes in each bar, in a form that a change of key leaves alone."""
     strokes: Sequence[Stroke]
+    parts: float
+    """How many sound in a bar, on average."""
 
     def __str__(self) -> str:
         return f"the {self.name} from bar {self.bar}"
@@ -43,7 +45,7 @@ class _Passage:
         tune = [max(stroke.keys) for stroke in self.strokes if not stroke.voice]
         return (
             fmean(stroke.level for stroke in self.strokes),
-            len({(stroke.voice, stroke.bar) for stroke in self.strokes}) / len(self.tune),
+            self.parts,
             sum(len(stroke.keys) for stroke in self.strokes) / len(self.tune),
             fmean(tune or [0]),
         )
@@ -63,12 +65,15 @@ def judge_sections(score: Score, check: Sections) -> Verdict:
         return Verdict.measured(False, f"marked {shown}, not {check}")
 
     melody, heard = list(played_bars(score.melody, score.order)), strokes(score)
+    ends = ((stroke, clock.place(max(0, stroke.end_s - 1e-3))[0]) for stroke in heard)
+    sounding = {(stroke.voice, index) for stroke, last in ends for index in range(stroke.bar, last + 1)}
     passages = [
         _Passage(
             name,
             bars.start + 1 - clock.first,
             [_tune(melody[index]) if index < len(melody) else () for index in bars],
             [stroke for stroke in heard if stroke.bar in bars],
+            sum(index in bars for _, index in sounding) / len(bars),
         )
         for name, bars in found
     ]

@@ -1,4 +1,4 @@
-"""The course of a piece in its score: who plays alone, its changes, its hit, its level and its ending."""
+"""The course of a piece in its score: who plays alone, its changes, its hits, its level and its ending."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -8,7 +8,7 @@ from statistics import fmean
 from typing import Any
 
 from mira.core.checks import Energy, Hit, Instrument, Key, Tempo
-from mira.core.checks.timeline import LONGEST_STING_S, Alone, Ending, KeyChange, Sting, TempoChange
+from mira.core.checks.timeline import LONGEST_STING_S, Alone, Ending, Hits, KeyChange, Sting, TempoChange
 from mira.core.pitch import Tonality
 from mira.core.verdict import Verdict
 from mira.core.wording import clock
@@ -74,21 +74,34 @@ def judge_tempo_change(score: Score, check: TempoChange) -> Verdict:
 
 
 def judge_hit(score: Score, check: Hit) -> Verdict:
+    return judge_hits(score, Hits(times_s=(check.at_s,)))
+
+
+def judge_hits(score: Score, check: Hits) -> Verdict:
     """A hit is an accent that most of the parts strike together, and nothing in the piece is louder."""
-    if playing_seconds(score) is None:
+    if check.times_s and playing_seconds(score) is None:
         return Verdict.unchecked(_UNTIMED)
-    moments = _moments(score)
+    time, moments = Clock.of(score), _moments(score)
+    if max(check.bars, default=0) > time.bar_count:
+        return Verdict.measured(False, f"the score ends with bar {time.bar_count}")
     loudest = max((stroke.level for together in moments.values() for stroke in together), default=0)
+    playing = defaultdict(set)
+    for stroke in (stroke for together in moments.values() for stroke in together):
+        playing[stroke.bar].add(stroke.voice)
     hits = [
         at_s
         for at_s, together in moments.items()
-        if 2 * sum(stroke.accent and stroke.level == loudest for stroke in together) >= len(score.voices)
+        if 2 * sum(stroke.accent and stroke.level == loudest for stroke in together) >= len(playing[together[0].bar])
     ]
     if not hits:
         return Verdict.measured(False, "the parts strike no accent together at the piece's loudest")
-    at_s = min(hits, key=lambda each: abs(each - check.at_s))
-    miss_s = at_s - check.at_s
+    asked = [*check.times_s, *(time.lines_s[time.first + bar - 1] for bar in check.bars)]
+    nearest = [(min(hits, key=lambda each: abs(each - asked_s)), asked_s) for asked_s in asked]
+    at_s, asked_s = max(nearest, key=lambda pair: abs(pair[0] - pair[1]))
+    miss_s = at_s - asked_s
     evidence = f"an accent at {clock(at_s)} is {abs(miss_s) * 1000:.0f} ms {'late' if miss_s > 0 else 'early'}"
+    if len(asked) > 1:
+        evidence += f", and none of the {len(asked)} is further off"
     return Verdict.measured(abs(miss_s) <= _HIT_PRECISION_S, evidence)
 
 
@@ -202,6 +215,7 @@ JUDGES: Mapping[str, Callable[[Score, Any], Verdict]] = {
     "key_change": judge_key_change,
     "tempo_change": judge_tempo_change,
     "hit": judge_hit,
+    "hits": judge_hits,
     "energy": judge_energy,
     "ending": judge_ending,
     "sting": judge_sting,

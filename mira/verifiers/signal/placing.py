@@ -1,10 +1,11 @@
-"""Where the hit falls, and how far the pitch has moved."""
+"""Where the hits fall, and how far the pitch has moved."""
 
 import numpy as np
 
 from mira.audio.analysis.arrivals import arrivals, strongest
 from mira.audio.analysis.recording import Recording
 from mira.core.checks import Hit, Shift
+from mira.core.checks.timeline import Hits
 from mira.core.verdict import Verdict
 from mira.core.wording import clock
 from mira.verifiers.signal.scoring import credit
@@ -35,6 +36,22 @@ def judge_hit(recording: Recording, check: Hit) -> Verdict:
         evidence += f", asked for {clock(check.at_s)}"
     verdict = Verdict.measured(passed, evidence, credit=credit(miss_s, hopeless=2))
     return verdict.model_copy(update={"observed": round(heard.at_s, 3)})
+
+
+def judge_hits(recording: Recording, check: Hits) -> Verdict:
+    """Each must be as strong as the last of the strongest arrivals, of which there are as many as hits."""
+    if check.bars:
+        return Verdict.unchecked("only a score can place a bar")
+    found, others = arrivals(recording.levels, recording.rhythm.onsets), len(check.times_s) - 1
+    alike = [*found[:others], *strongest(found[others:])]
+    if len(alike) > others + max(_FEW, recording.clip.seconds / _RARE_S):
+        alike = found[:others]
+    heard = [each.at_s for each in alike if each.strength >= _WEAKEST_ARRIVAL]
+    missing = [at_s for at_s in check.times_s if all(abs(each - at_s) > _HIT_PRECISION_S for each in heard)]
+    if not missing:
+        return Verdict.measured(True, "one of the strongest arrivals is at each of the times")
+    evidence = f"no arrival stands out at {', '.join(map(clock, missing))}"
+    return Verdict.measured(False, evidence, credit=credit(len(missing), hopeless=len(check.times_s)))
 
 
 def judge_shift(recording: Recording, check: Shift) -> Verdict:
