@@ -16,7 +16,8 @@ def plot(simulation: Simulation, target: Path) -> None:
         for arm in arms:
             points = [point for point in simulation.points if (point.regime, point.arm) == (regime, arm)]
             budgets, scores = [point.budget for point in points], [point.score for point in points]
-            (line,) = panel.plot(budgets, [score.mean for score in scores], label=arm, lw=2.5 if arm == "mira" else 1.2)
+            means = [score.mean for score in scores]
+            (line,) = panel.plot(budgets, means, ".-", label=arm, lw=2.5 if arm == "mira" else 1.2)
             lows, highs = [score.low for score in scores], [score.high for score in scores]
             panel.fill_between(budgets, lows, highs, color=line.get_color(), alpha=0.1, lw=0)
         panel.set(title=regime, xlabel="Budget, in takes", xscale="log")
