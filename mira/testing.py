@@ -19,6 +19,7 @@ from mira import audio
 from mira.agent import Agent
 from mira.core.backend import Backend, BackendInfo, Job
 from mira.core.checks import Check, Duration, Instrument, Tempo
+from mira.core.checks.playing import PLAYING_KINDS
 from mira.core.controls import Controls
 from mira.core.operation import Operation
 from mira.core.roles import is_stem
@@ -40,7 +41,7 @@ class BackendContract:
         assert isinstance(info, BackendInfo)
         assert info.name
         assert info.outputs
-        assert info.controls <= {*Controls.model_fields, "instrument"} - {"instruments"}
+        assert info.controls <= {*Controls.model_fields, "instrument", *PLAYING_KINDS} - {"instruments", "playing"}
 
     def test_writes_every_declared_file_into_the_jobs_folder(self, backend: Backend, tmp_path: Path) -> None:
         files = self._take(backend, tmp_path / "take")
@@ -71,6 +72,7 @@ class BackendContract:
         edits: dict[str, dict[str, JsonValue]] = {
             "repaint": {"start_s": self.seconds / 4, "end_s": self.seconds * 3 / 4},
             "extend": {"start_s": self.seconds * 3 / 4, "end_s": self.seconds * 3 / 2},
+            "cover": {"start_s": 0, "end_s": self.seconds},
             "add": {"start_s": 0, "end_s": self.seconds, "track": "drums"},
         }
         assert backend.info.operations <= edits.keys() | _SEPARATIONS.keys()

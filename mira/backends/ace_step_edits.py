@@ -19,7 +19,9 @@ ON_TRACKS = frozenset({"add", "extract"})
 
 _FRAMES_PER_S = 25
 _FEWEST_FRAMES = 128
-_TASKS = {"repaint": "repaint", "extend": "repaint", "add": "lego", "extract": "extract"}
+_COVER_STRENGTH = 0.6
+"""How closely a cover follows its source. The default of 1 leaves the prompt the least room."""
+_TASKS = {"repaint": "repaint", "extend": "repaint", "cover": "cover", "add": "lego", "extract": "extract"}
 """There is no task that extends: a repaint that runs past the end does."""
 
 
@@ -33,7 +35,8 @@ def is_base(model: str) -> bool:
 
 
 def on_model(info: BackendInfo, model: str) -> BackendInfo:
-    return info.model_copy(update={"operations": OPERATIONS | ON_TRACKS if is_base(model) else OPERATIONS})
+    operations = info.operations | ON_TRACKS if is_base(model) else info.operations - ON_TRACKS
+    return info.model_copy(update={"operations": operations})
 
 
 def is_edit(job: Job) -> bool:
@@ -50,6 +53,8 @@ def fields(job: Job, info: BackendInfo) -> dict[str, object]:
     if kind not in info.operations:
         raise GenerationFailed(f"This ACE-Step model can {' and '.join(sorted(info.operations))}, but cannot {kind}.")
     task: dict[str, object] = {"task_type": _TASKS[kind]}
+    if kind == "cover":
+        return task | {"audio_cover_strength": _COVER_STRENGTH}
     if span := _span(job):
         task |= {"repainting_start": span.start_s, "repainting_end": _frames(span.end_s) / _FRAMES_PER_S}
     if kind not in ON_TRACKS:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
+from itertools import cycle, islice
 from random import Random
 from typing import Self
 
@@ -18,6 +19,7 @@ from mira.composer.outlining import choose_outline
 from mira.composer.preferences import Preferences
 from mira.composer.progressions import changes_of, round_of
 from mira.composer.remetering import Timescale, Tone, in_meter
+from mira.composer.timeline.sections import intro_bars
 from mira.composer.word_setting import on_given_notes, sung
 from mira.core.checks import MAX_BARS, Key, Meter, Tempo
 from mira.core.checks.material import Tune
@@ -124,6 +126,8 @@ def vary(prompt: str, preferences: Preferences, controls: Controls, rng: Random)
         raise GenerationFailed("Percussion alone cannot play a theme. Allow a pitched instrument.")
     theme = Theme.of(controls.tune)
     outline, theme = _outline(theme, _completed(controls, theme, prompt, preferences), preferences, band, rng)
+    intro = intro_bars(controls, outline.bars)
+    outline = replace(outline, bars=outline.bars - intro)
     tones, symbols, lead_in = _statements(theme, outline, controls)
     tones = _within_reach(tones, outline, band, controls)
     bars = list(_bars(tones, outline, lead_in, outline.bars - (0 if _keeps_pickup(controls) else lead_in)))
@@ -141,6 +145,8 @@ def vary(prompt: str, preferences: Preferences, controls: Controls, rng: Random)
     voices = [sung(_respelled(lead, tones), words), *others]
     if lead_in and _keeps_pickup(controls):
         voices = with_pickup(voices, -tones[0].start * outline.meter.quarters)
+    # An intro goes through the opening's chords, and `follow` takes the tune out of it.
+    voices = [replace(voice, bars=(*islice(cycle(voice.bars), intro), *voice.bars)) for voice in voices]
     name = score_of(controls.tune).title or "a theme"
     return Score(tuple(voices), f"{preferences.name.capitalize()} on {name}")
 

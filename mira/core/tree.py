@@ -78,8 +78,12 @@ class Tree:
         return [edit for edit in self.edits_of(take) if not stage.keeps or edit.number >= stage.first_take]
 
     def edited_for_notes(self, take: Take) -> Take:
-        """A score is edited as it stands. A recording loses by every edit, so it is edited afresh from its raw take."""
-        return self.takes[take.parent] if take.parent and not (take.is_raw or "abc" in take.files) else take
+        """A score is edited as it stands. A recording loses by every edit, so it is edited afresh from its raw take.
+
+        The generator gets the recording that the user heard, since the times in a note are those of that one.
+        """
+        as_it_stands = take.is_raw or "abc" in take.files or self.plan.remakes
+        return self.takes[take.parent] if take.parent and not as_it_stands else take
 
     def is_under_present_plan(self, take: Take) -> bool:
         """Whether its prompt and controls were written after the last note."""

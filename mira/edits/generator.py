@@ -19,6 +19,7 @@ from mira.core.rubric import Item, Rubric
 from mira.core.span import Span
 from mira.core.take import Take
 from mira.core.wording import clock
+from mira.lexicon import styles
 from mira.lexicon.tracks import track_of
 
 if TYPE_CHECKING:
@@ -42,7 +43,7 @@ _SHORTFALL_S = 0.1
 
 @dataclass(frozen=True)
 class GeneratorEditor:
-    """Repaints a faulty span, extends a short take, or adds a missing instrument, as far as the backend can."""
+    """Repaints a faulty span, extends a short take, adds an instrument or makes a cover, as far as the backend can."""
 
     backend: Backend
     name: str = "generator"
@@ -65,14 +66,18 @@ class GeneratorEditor:
         missed.sort(key=lambda item: (take.verdicts[item.id].passed is None, item.source != "stated"))
         # A take that is far too short is no use until it is longer.
         missed = [item for item in missed if take.verdicts[item.id].fatal] or missed
-        return [
+        edits = [
             Operation(
                 kind=kind, editor=self.name, targets=(item.id,), settings=settings, prompt=self._prompt(take, item)
             )
             for item in missed
             for kind, settings in self._remedies(take, item, seconds)
-            if kind in info.operations
         ]
+        if restyled := tuple(item.id for item in missed if not (item.check or item.span) and styles.wanted(item.text)):
+            # Only a note gets a cover. Without one, a new take is the better buy.
+            whole: dict[str, JsonValue] = {"start_s": 0, "end_s": seconds}
+            edits.insert(0, Operation(kind="cover", editor=self.name, targets=restyled, settings=whole, noted=True))
+        return [edit for edit in edits if edit.kind in info.operations]
 
     def cost(self, operation: Operation) -> int:
         return 1
@@ -95,6 +100,8 @@ class GeneratorEditor:
                 change += f" from {span}"
         elif kind == "extend":
             change = f"continued from {clock(start_s)} with new music, to {clock(end_s)}"
+        elif kind == "cover":
+            change = "had it played again in another style"
         else:
             change = f"repainted {span}"
         edited = (overlaid if kind == "add" else replaced)(source, made, start_s, end_s)

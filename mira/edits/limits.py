@@ -10,6 +10,8 @@ from mira.core.rubric import Item
 from mira.core.take import Take
 from mira.core.tree import Tree
 from mira.core.verdict import Verdict
+from mira.edits.refit.goal import FADED_OUT
+from mira.edits.refit.wishes import FADE_OUT
 
 _OUT_OF_SCOPE = {
     "audio": "editing changes a recording's length, tempo, pitch, loudness, ending, loop and hit, and cuts out faults",
@@ -21,10 +23,10 @@ _FADE = re.compile(r"\bfad(?:e|es|ing)\b", re.IGNORECASE)
 
 def explain_unmet(tree: Tree, best: Take, verdicts: Mapping[str, Verdict], backend: BackendInfo) -> Iterator[str]:
     """A sentence for each stated wish that `verdicts`, those of the delivered piece, do not pass."""
-    source, faded = tree.origin(best), any(change.startswith("faded out") for change in tree.changes(best))
+    source, faded = tree.origin(best), any(change.startswith(FADED_OUT) for change in tree.changes(best))
     for item in tree.plan.rubric.items:
         verdict = verdicts[item.id]
-        if item.source != "stated" or verdict.passed or (faded and not item.check and _FADE.search(item.text)):
+        if item.source != "stated" or verdict.passed or (faded and not item.check and FADE_OUT.search(item.text)):
             continue
         lead = "Not met" if verdict.passed is False else "Not checked"
         reason = _what_went_wrong(item, tree, best, verdict) or _limit(item, source, backend)

@@ -2,22 +2,28 @@
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import get_args
 
 from mira.core.backend import BackendInfo
-from mira.core.checks import Lyrics
+from mira.core.checks import Lyrics, Mode
 from mira.core.checks.material import Tune, Underlay
 from mira.core.errors import InputError
+from mira.core.pitch import Tonality
 from mira.core.planner import Brief
 from mira.core.rubric import Item
 from mira.core.wording import count
 from mira.lexicon.syllables import lines_of
 from mira.score.files import SCORE_KINDS, read_score
+from mira.score.key_analysis import pitch_class_weights, share_in_key
 from mira.score.model import Score
 from mira.score.signatures import inferred_key, with_opening_key
 from mira.score.tunes import melody_of, top_line, tune_of
 
 _FEWEST_NOTES = 4
 _MOST_NOTES = 2000
+_MOST_ACCIDENTALS = 7
+_BENEFIT_OF_DOUBT = 0.05
+"""Another mode has to hold this much more of a theme than the written one does."""
 _SETTLED_BY = {
     "tune": {"structure", "length", "range", "final", "rhythm", "leap"},
     "chords": {"key"},
@@ -74,8 +80,17 @@ def read_theme(path: Path) -> Tune:
             f"Give a theme of {_FEWEST_NOTES} to {_MOST_NOTES:,} notes in the first part."
         )
     alone = Score((melody,), score.title, score.order)
-    # People write K:G over a tune in E minor, and a change of mode has to know the real tonic.
-    if (key := melody.bars[0].key) and key.mode == "major" and kind == "abc":
-        heard = inferred_key(score, key.sharps)
-        alone = with_opening_key(alone, heard if heard and heard.mode == "minor" else None)
+    if (key := melody.bars[0].key) and kind == "abc":
+        alone = with_opening_key(alone, _real_key(score, key))
     return tune_of(alone, name=f'"{score.title[:80]}"' if score.title else "")
+
+
+def _real_key(score: Score, written: Tonality) -> Tonality:
+    """A change of mode has to know it. People write K:G over a tune in E minor, or make G minor with accidentals."""
+    heard = inferred_key(score, written.sharps) if written.mode == "major" else None
+    key, weights = heard if heard and heard.mode == "minor" else written, pitch_class_weights(score)
+    others = (Tonality(key.tonic, mode) for mode in get_args(Mode))
+    playable = [each for each in others if abs(each.sharps) <= _MOST_ACCIDENTALS]
+    return max(
+        [key, *playable], key=lambda each: share_in_key(weights, each) + (_BENEFIT_OF_DOUBT if each == key else 0)
+    )

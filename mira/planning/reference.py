@@ -15,7 +15,7 @@ _OTHER_PACE = re.compile(r"\b(?:faster|slower|quicker|(?:half|double)[- ](?:time
 
 
 def measured(path: Path) -> tuple[Check, ...]:
-    """A recording's tempo if it has a steady one, and its mode if the key is clear.
+    """A recording's tempo if it has a steady one, and its key if that is clear.
 
     Raises:
         InputError: the file cannot be read as audio.
@@ -64,7 +64,7 @@ def _measured(path: Path, version: tuple[int, int] | None) -> tuple[Check, ...]:
     if bpm := recording.rhythm.bpm:
         checks.append(Tempo(bpm=round(bpm)))
     if key := recording.sure_key:
-        checks.append(Key.checked(mode=key.mode))
+        checks.append(Key.checked(tonic=key.tonic, mode=key.mode))
     return tuple(checks)
 
 

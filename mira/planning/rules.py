@@ -68,7 +68,9 @@ class RulesPlanner:
         plan = plan_for(rubric, Draft(prompt=prompt, action=f"note: {note}"), brief.lyrics, backend, brief.preset)
         if amendment.piece == "keep":
             plan = plan.model_copy(update={"out_of_reach": (), "warnings": ()})
-        return plan.model_copy(update={"piece": amendment.piece}).warning(*amendment.warnings)
+        return plan.model_copy(update={"piece": amendment.piece, "remakes": amendment.remakes}).warning(
+            *amendment.warnings
+        )
 
     def revise(self, revisions: Sequence[Revision], backend: BackendInfo) -> list[Draft]:
         return [revise(revision, backend) for revision in revisions]

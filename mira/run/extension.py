@@ -34,7 +34,9 @@ def extension(run: Run, loop: Loop, *, more: int, note: str | None, start: str |
     ranking = Ranking(state.tree, state.started.options.preset)
     parent = ranking.best() if start is None else _chosen(state, ranking, start)
     extended = _from_take(state, more, start) if note is None else _noted(run, loop, more, note, parent)
-    is_free = extended.restores or (extended.plan is not None and extended.plan.piece == "keep")
+    is_free = extended.restores or (
+        extended.plan is not None and extended.plan.piece == "keep" and not extended.plan.remakes
+    )
     if not is_free and state.budget + more <= state.tree.spent - total_cost(state.unstarted()):
         reasons = extended.plan.warnings if extended.plan else ()
         raise InputError(" ".join([f"The budget of {state.budget} is spent. Add to it with --more.", *reasons]))
@@ -67,7 +69,7 @@ def _noted(run: Run, loop: Loop, more: int, note: str, parent: Take | None) -> E
 
 def _afresh(plan: Plan) -> Plan:
     """Without what an earlier note wanted of its take, and what was said of that."""
-    return plan.model_copy(update={"piece": None, "warnings": ()})
+    return plan.model_copy(update={"piece": None, "remakes": (), "warnings": ()})
 
 
 def _earlier(state: RunState, which: Literal["first", "last"]) -> tuple[Take, Plan]:

@@ -1,7 +1,7 @@
 """The refinement loop."""
 
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
@@ -26,6 +26,7 @@ from mira.run.losses import record_losses
 from mira.run.open_run import Run
 from mira.run.stems import Stems, check_for_stems
 from mira.run.workers import Cancelled, Workers
+from mira.score.engrave import loading_meanwhile
 from mira.search.mending import proposer
 from mira.search.policy import Move, Search
 from mira.verifiers.choosing import coverage_advice, refuse_overlong
@@ -111,8 +112,9 @@ class Loop:
         propose, options = proposer(editors, state.tree), state.started.options
         search = Search(state.tree, options, seeded=backend.info.seeded, propose=propose, reserve=stems.reserve)
         stopped_by: MiraError | None = None
+        engraver = loading_meanwhile() if "abc" in backend.info.outputs else nullcontext()
         try:
-            with Workers(run, backend, [*editors, stems.editor], panel) as workers:
+            with engraver, Workers(run, backend, [*editors, stems.editor], panel) as workers:
                 workers.finish(state.unfinished())
                 while not state.only_delivery_left and (takes := search.next_takes(partial(self._revise, run))):
                     _give_up_if_hopeless(state.tree, takes)
@@ -130,6 +132,8 @@ class Loop:
         if best and state.tree.is_imported and not stopped_by:
             for reason in explain_unmet(state.tree, best, (end.delivery or best).verdicts, backend.info):
                 run.warn(reason)
+        if best and (stage := state.tree.stages[-1]).piece == "keep" and best.id == stage.start and not stopped_by:
+            run.warn(f'No edit was kept for the note "{state.notes[-1]}", so the take is the same.')
         run.record(end)
 
     def _revise(self, run: Run, moves: Sequence[Move]) -> Sequence[Draft]:

@@ -1,7 +1,6 @@
 """What a journal adds up to."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -9,10 +8,8 @@ from mira.core.context import Answer
 from mira.core.errors import InputError
 from mira.core.options import DeliveryOptions
 from mira.core.planner import Plan
-from mira.core.rubric import Item
 from mira.core.take import Take
 from mira.core.tree import Stage, Tree
-from mira.core.verdict import is_weak
 from mira.run.events import (
     Answered,
     Event,
@@ -33,6 +30,7 @@ from mira.run.events import (
 from mira.run.inputs import locate_inputs
 from mira.run.journal import JOURNAL, read_events
 from mira.run.spending import Spent
+from mira.run.stages import next_stage
 
 
 class Version(NamedTuple):
@@ -192,16 +190,7 @@ class RunState:
             # The user's new direction has overtaken these takes, so their charge is given back.
             for take in self.unstarted():
                 tree.remove(take)
-        left, noted = self.budget - tree.spent, bool(event.note)
-        stage = Stage(len(tree.layers), left, event.start, noted, event.more > 0, spent_before=tree.spent)
-        if noted and event.plan:
-            stage = replace(stage, piece="restore" if event.restores else event.plan.piece, first_take=tree.next_number)
-            stage = replace(stage, wished=frozenset(item.id for item in set(event.plan.rubric.items) - self._let_be()))
-        elif (last := tree.stages[-1]).piece in ("keep", "replace") and not event.start:
-            # More budget serves the last note.
-            start = last.start if last.keeps else None
-            stage = replace(stage, start=start, piece=last.piece, first_take=last.first_take, wished=last.wished)
-        tree.stages.append(stage)
+        tree.stages.append(next_stage(tree, event, self.budget, self.delivered.best if self.delivered else None))
         for take in self.unjudged():
             self._update(take.id, error=None)
         if event.note and event.plan:
@@ -212,12 +201,6 @@ class RunState:
                 del self.versions[-1:]
         if event.plan:
             self._replace_plan(event.plan)
-
-    def _let_be(self) -> set[Item]:
-        """The items that the last delivery was weak on."""
-        best = self.delivered.best if self.delivered else None
-        verdicts = self.tree.takes[best].verdicts if best else {}
-        return {item for item in self.tree.plan.rubric.items if item.id in verdicts and is_weak(verdicts[item.id])}
 
     def _replace_plan(self, plan: Plan) -> None:
         kept = {item.id for item in set(plan.rubric.items) & set(self.tree.plan.rubric.items)}

@@ -67,6 +67,28 @@ def why_not_in_key(score: Score, tonality: Tonality) -> str | None:
     return None if set(analysed.scale) == set(tonality.scale) else f"the notes suggest {analysed}"
 
 
+def bass_bears_out(score: Score, tonality: Tonality) -> bool:
+    """Whether an accompanied piece is in a major or minor key for which the profiles give a neighbour.
+
+    They take much of the tonic for a dominant. So the key stands if the bass opens or closes on its tonic, its scale
+    holds nine tenths of the music, and each note that only it has is heard more than any that only the other has.
+    """
+    weights, voices = pitch_class_weights(score), [voice for voice in score.voices if not voice.percussion]
+    lines = [line for voice in voices if (line := [n.pitches for bar in voice.bars for n in bar.notes if n.pitches])]
+    if (analysed := _best_key(weights)) is None or len(lines) < 2 or tonality.mode in _MODAL_DEGREES:
+        return False
+    basses = {min(pitch.midi for line in lines for pitch in line[end]) % 12 for end in (0, -1)}
+    own, other = set(tonality.scale), set(analysed.scale)
+    is_told_apart = all(weights[mine] > weights[rival] for mine in own - other for rival in other - own)
+    return tonality.scale[0] in basses and is_told_apart and share_in_key(weights, tonality) >= _MIN_SHARE_IN_SCALE
+
+
+def share_in_key(weights: list[float], tonality: Tonality) -> float:
+    """How much of the music lies in a key's scale. A minor key may raise its sixth and seventh."""
+    raised = [(degree + 1) % 12 for degree in tonality.scale[5:] if tonality.mode == "minor"]
+    return sum(weights[degree] for degree in (*tonality.scale, *raised)) / (sum(weights) or 1)
+
+
 def key_conditions(tonality: Tonality, *, ends_on_tonic: bool) -> list[list[tuple[float, ...]]]:
     """The rules of `why_not_in_key` as matrices, for code that has to meet them.
 

@@ -1,6 +1,7 @@
 """A score's parts by the names that people give them, and how high, busy and loud each is."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 from math import log10
 from statistics import fmean
 
@@ -8,9 +9,11 @@ from mira.core.checks.relative import ACCOMPANIMENT, MELODY
 from mira.lexicon import instruments
 from mira.score.model import Score, Voice
 from mira.score.timeline import sounds
+from mira.score.tunes import top_line
 
 FULL_VOLUME = 127
 _DEFAULT_VOLUME = 100
+_MARKS = ("ppp", "pp", "p", "mp", "mf", "f", "ff", "fff")
 
 
 def plays(voice: Voice, name: str) -> bool | None:
@@ -29,6 +32,12 @@ def places_of(score: Score, part: str | None) -> list[int]:
     assert part is not None
     named = [place for place in every if instrument_of(score.voices[place]) == part]
     return named or [place for place in every if plays(score.voices[place], part)]
+
+
+def with_part(score: Score, part: str | None, edit: Callable[[Voice], Voice]) -> Score:
+    """The score with each voice of a part edited."""
+    places = places_of(score, part)
+    return replace(score, voices=tuple(edit(each) if at in places else each for at, each in enumerate(score.voices)))
 
 
 def instrument_of(voice: Voice) -> str | None:
@@ -78,6 +87,23 @@ def bar_indices(score: Score, bars: tuple[int, int] | None) -> range:
         return range(score.bar_count)
     shift = 0 if score.pickup else 1
     return range(bars[0] - shift, min(bars[1] - shift + 1, score.bar_count))
+
+
+def numbered_bars(score: Score) -> int:
+    return score.bar_count - bool(score.pickup)
+
+
+def tune_pitches(score: Score, bars: tuple[int, int]) -> tuple[int, ...]:
+    within = bar_indices(score, bars)
+    return tuple(sound.pitch.midi for sound in top_line(score.melody) if sound.bar - 1 in within)
+
+
+def mean_mark(score: Score, part: str | None, bars: tuple[int, int]) -> float | None:
+    """The mean dynamic of the notes that start in these bars, from 0 for ppp. None if there are none."""
+    within = bar_indices(score, bars)
+    heard = (sound for place in places_of(score, part) for sound in sounds(score.voices[place]))
+    marks = [sound.dynamic for sound in heard if sound.bar - 1 in within]
+    return fmean(_MARKS.index(mark if mark in _MARKS else "mf") for mark in marks) if marks else None
 
 
 def notes_per_bar(score: Score, places: Iterable[int], bars: tuple[int, int] | None) -> float:

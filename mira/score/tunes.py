@@ -57,6 +57,13 @@ def played_out(voice: Voice, order: str) -> Voice:
     return replace(voice, bars=tuple(_joined(played_bars(voice, order))))
 
 
+def written_out(score: Score) -> Score:
+    """The score with no repeats left to take."""
+    if not (score.order or any(bar.repeats for bar in score.melody.bars)):
+        return score
+    return replace(score, voices=tuple(played_out(voice, score.order) for voice in score.voices), order="", jumps=False)
+
+
 def _joined(bars: Iterable[Bar]) -> list[Bar]:
     joined: list[Bar] = []
     for bar in bars:

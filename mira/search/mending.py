@@ -15,6 +15,9 @@ MAX_EDITS = 5
 HINT_SHARE = 1 / 3
 """How much of the budget may go to edits of items that have a low hint, but are not known to fail."""
 
+_LET_BE = Verdict.unchecked("not named by the note")
+_ORDERED = Verdict.measured(False, "named by the note")
+
 
 @dataclass(frozen=True)
 class Proposal:
@@ -72,7 +75,8 @@ class Mending:
 
     def paid_edit(self, best: Take, budget: int) -> list[Take]:
         """An edit that the generator makes of the best take, or of its source if that take is a free edit."""
-        source = best if best.is_raw or best.parent is None else self._tree.takes[best.parent]
+        is_source = best.is_raw or (self._kept and best.id == self._tree.stages[-1].start)
+        source = best if is_source or best.parent is None else self._tree.takes[best.parent]
         proposal = self._untried(source, most=budget, last_resort=False)
         return self._takes([(source, proposal)] if proposal else [])
 
@@ -85,11 +89,13 @@ class Mending:
         for proposal in self._proposals[source.id]:
             operation = proposal.operation
             allowed = proposal.cost <= most and (last_resort or not operation.last_resort)
-            if proposal.cost and _follows_a_hint(operation, source):
+            is_ordered = proposal.cost and operation.noted
+            if proposal.cost and not is_ordered and _follows_a_hint(operation, source):
                 allowed = allowed and proposal.cost <= self._left_for_hints()
             if allowed and not any(operation.repeats(edit.operation) for edit in tried):
                 mended = self._ranking.mended(source) or source
-                if mended.id == source.id or any(is_weak(mended.verdicts[name]) for name in operation.targets):
+                is_needed = any(is_weak(mended.verdicts[name]) for name in operation.targets)
+                if is_ordered or mended.id == source.id or is_needed:
                     return proposal
         return None
 
@@ -97,15 +103,30 @@ class Mending:
         """A kept piece is edited for what the note names, and not for faults that the user has heard and let be."""
         stage = self._tree.stages[-1]
         if not stage.keeps:
-            return self._propose(source)
-        if "abc" in source.files:
-            let_be = dict.fromkeys(source.verdicts.keys() - stage.wished, Verdict.unchecked("not named by the note"))
-            source = source.model_copy(update={"verdicts": source.verdicts | let_be})
+            return [each for each in self._propose(source) if not (each.cost and each.operation.noted)]
         # A raw recording still lacks what earlier notes asked for, which a free edit gives along with the rest.
+        let_be = source.verdicts.keys() - stage.wished if "abc" in source.files else ()
+        free = self._propose(_with_verdict(source, let_be, _LET_BE))
+        return [*(each for each in free if not each.cost), *self._ordered(source)]
+
+    def _ordered(self, source: Take) -> list[Proposal]:
+        """The paid edits that the user was told of: one for each wish, even where no verifier hears it missing."""
+        takes, first = self._tree.takes.values(), self._tree.stages[-1].first_take
+        bought = {
+            name
+            for take in takes
+            if take.number >= first and take.cost and not take.error
+            for name in take.operation.targets
+        }
+        wanted = {name for name in self._tree.plan.remakes if name not in bought and not source.verdicts[name].passed}
+        if not wanted:
+            return []
+        unheard = [name for name in wanted if source.verdicts[name].passed is None]
+        source = _with_verdict(_with_verdict(source, source.verdicts.keys() - wanted, _LET_BE), unheard, _ORDERED)
         return [
-            each
+            Proposal(each.operation.model_copy(update={"noted": True}), each.cost)
             for each in self._propose(source)
-            if not (each.cost and stage.wished.isdisjoint(each.operation.targets))
+            if each.cost
         ]
 
     def _left_for_hints(self) -> int:
@@ -133,6 +154,11 @@ class Mending:
             )
             for number, (source, proposal) in enumerate(edits, self._tree.next_number)
         ]
+
+
+def _with_verdict(take: Take, names: Iterable[str], verdict: Verdict) -> Take:
+    """The take as the editors are to see it."""
+    return take.model_copy(update={"verdicts": take.verdicts | dict.fromkeys(names, verdict)})
 
 
 def _follows_a_hint(operation: Operation, source: Take) -> bool:

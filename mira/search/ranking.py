@@ -126,6 +126,8 @@ class Ranking:
         source = self._tree.takes[take.parent]
         if not (self.usable(source) and self.usable(take)):
             return self.usable(take)
+        if take.operation.noted and take.cost:  # No verifier may be able to hear what the user asked and paid for.
+            return True
         if take.operation.noted:
             return any(_is_moved(source.verdicts.get(name), take.verdicts.get(name)) for name in take.operation.targets)
         return _improves(source.verdicts, take.verdicts, take.operation.targets)
@@ -155,7 +157,8 @@ class Ranking:
     def _in_the_running(self) -> list[Take]:
         tree, stage = self._tree, self._tree.stages[-1]
         if stage.keeps and stage.start and self.usable(start := tree.takes[stage.start]):
-            return [start, *filter(self.stands, tree.current_edits_of(tree.edited_for_notes(start)))]
+            edits = list(filter(self.stands, tree.current_edits_of(tree.edited_for_notes(start))))
+            return [edit for edit in edits if edit.cost and edit.operation.noted] or [start, *edits]
         # An edit that the user has gone on from stands for itself, whatever a later rubric makes of its source.
         chosen = {stage.start for stage in tree.stages}
         takes = [take for take in tree.takes.values() if not take.is_edit or take.id in chosen]

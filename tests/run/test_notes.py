@@ -6,6 +6,7 @@ from mira import Agent, BackendInfo, InputError, audio
 from mira.backends.abc_llm import AbcLlm
 from mira.core.settings import Settings
 from mira.score import abc
+from mira.score.timeline import playing_seconds
 from tests._support.chat.server import ChatServer
 from tests.sounds import band, clip, faded
 
@@ -186,3 +187,86 @@ def test_a_recording_is_edited_as_far_as_its_editors_reach():
     assert audio.loudness_lufs(audio.read(result.files["audio"])) == pytest.approx(loudness - 6, abs=0.3)
     with pytest.raises(InputError, match=r'No edit gives "no drums", so the piece cannot be kept'):
         agent.resume("run", note="lose the drums")
+
+
+def notes_of(voice):
+    return [[(note.pitches, note.quarters) for note in bar.notes] for bar in voice.bars]
+
+
+@pytest.mark.parametrize(
+    ("note", "voice", "bars"),
+    [
+        ("rewrite bar 3", 0, [3]),
+        ("change the melody in bar 2", 0, [2]),
+        ("redo bars 1 and 3", 0, [1, 3]),
+        ("the second half is too busy", 0, [3]),
+        ("keep the chords, new melody", 0, [1, 2, 3, 4]),
+        ("no harp in bars 2-3", 1, [2, 3]),
+    ],
+)
+def test_a_note_on_some_bars_changes_one_voice_there_alone(note, voice, bars):
+    agent, first = started(Scribe())
+    was, result = score_of(first), agent.resume("run", note=note)
+    old, new = notes_of(was.voices[voice]), notes_of((now := score_of(result)).voices[voice])
+    assert [number for number in range(1, 5) if old[number - 1] != new[number - 1]] == bars
+    assert (now.voices[1 - voice], result.status) == (was.voices[1 - voice], "passed")
+
+
+def test_some_bars_are_louder_and_the_next_is_as_it_was():
+    agent, _ = started(Scribe())
+    for voice in score_of(agent.resume("run", note="bar 3 louder")).voices:
+        assert [bar.notes[0].dynamic for bar in voice.bars] == ["mf", None, "ff", "mf"]
+
+
+@pytest.mark.parametrize(
+    ("note", "players"),
+    [
+        ("just the flute", [("Flute", None)]),
+        ("the harp is drowning out the flute", [("Flute", None), ("Harp", 71)]),
+        ("keep the harp, and the flute down", [("Flute", 71), ("Harp", None)]),
+    ],
+)
+def test_a_part_that_is_only_mentioned_stays_as_it_is(note, players):
+    agent, _ = started(Scribe())
+    assert [(voice.name, voice.volume) for voice in score_of(agent.resume("run", note=note)).voices] == players
+
+
+@pytest.mark.parametrize("note", ["add a second flute", "swap the flute and the harp", "add a harp"])
+def test_to_name_a_player_is_no_change(note):
+    agent, _ = started(Scribe(reads_any_words=False), budget=3)
+    with pytest.raises(InputError, match="Nothing was spent"):
+        agent.resume("run", note=note)
+
+
+def test_new_chords_are_played_by_the_same_players():
+    agent, first = started(Scribe())
+    result = agent.resume("run", note="use the chords G Em D G")
+    now = score_of(result)
+    assert [bar.notes[0].symbol for bar in now.melody.bars] == ["G", "Em", "D", "G"]
+    assert (notes_of(now.melody), now.voices[1].program) == (notes_of(score_of(first).melody), 46)
+
+
+@pytest.mark.parametrize(("note", "seconds"), [("twice as long", 32), ("half as long", 8)])
+def test_a_length_counts_the_repeats(tmp_path, note, seconds):
+    (tmp_path / "air.abc").write_text("X:1\nM:4/4\nL:1/4\nQ:1/4=100\nK:C\n|:CDEF|GAGE|FDGB,|C4:|\n")
+    agent = Agent(verifiers=["notation"])
+    agent.edit(tmp_path / "air.abc", "120 BPM", out="run")
+    assert playing_seconds(score_of(agent.resume("run", note=note))) == seconds
+
+
+def test_a_named_tempo_is_not_bent_to_fit_a_length():
+    agent = Agent(Scribe(), verifiers=["notation"], budget=1)
+    agent.refine("4 to 6 seconds in G major", out="run")
+    assert score_of(agent.resume("run", note="77 BPM")).melody.bars[0].tempo.bpm == 77
+
+
+def test_a_model_is_shown_the_theme_and_held_to_it(tmp_path):
+    (tmp_path / "theme.abc").write_text(TUNE)
+    for name, reply, passed in (("kept", TUNE, True), ("lost", TUNE.replace("c2e2 g2e2", "g2e2 c2e2"), False)):
+        with ChatServer(otherwise=reply) as server:
+            backend = AbcLlm(Settings(abc_llm_model="scripted", abc_llm_url=server.url, abc_llm_grammar=False))
+            agent = Agent(backend, verifiers=["notation"], budget=1, tools=False)
+            result = agent.refine("4 bars", theme=tmp_path / "theme.abc", out=name)
+        assert "dcBA" in str(server.requests[-1].body).replace(" ", "")
+        theme = next(item for item in result.rubric.items if item.check and item.check.kind == "tune")
+        assert result.best.verdicts[theme.id].passed is passed

@@ -85,7 +85,7 @@ class AceStep(PollingBackend):
         sings=True,
         needs_lyrics=True,
         max_lyrics_characters=4096,
-        operations=ace_step_edits.OPERATIONS,
+        operations=ace_step_edits.OPERATIONS | {"cover"},
         max_batch=8,  # A ninth take fails the whole job.
     )
     _needs_key = False

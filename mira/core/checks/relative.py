@@ -12,6 +12,15 @@ MELODY, ACCOMPANIMENT = "melody", "accompaniment"
 PartName = Annotated[str, BeforeValidator(lower_case), Field(min_length=1, max_length=60)]
 """An instrument, `MELODY` or `ACCOMPANIMENT`."""
 BarNumber = Annotated[int, Field(ge=1, le=MAX_BARS)]
+Bars = tuple[BarNumber, BarNumber]
+"""The first and the last, as they are written."""
+
+
+def _in_bars(words: str, bars: Bars | None) -> str:
+    if bars is None:
+        return words
+    first, last = bars
+    return f"{words} in bar {first}" if first == last else f"{words} in bars {first}-{last}"
 
 
 class Register(BaseCheck):
@@ -44,7 +53,7 @@ class Density(BaseCheck):
 
     kind: Literal["density"] = "density"
     part: PartName | None = Field(default=None, exclude_if=absent)
-    bars: tuple[BarNumber, BarNumber] | None = Field(default=None, exclude_if=absent)
+    bars: Bars | None = Field(default=None, exclude_if=absent)
     direction: Literal["busier", "simpler"]
     notes_before: Number = Field(ge=0)
     """How many notes a voice struck in a bar there, on average."""
@@ -54,11 +63,48 @@ class Density(BaseCheck):
         return f"density of {self.part} in {self.bars}"
 
     def __str__(self) -> str:
-        words = f"{self.direction} {self.part}" if self.part else self.direction
-        if self.bars is None:
-            return words
-        first, last = self.bars
-        return f"{words} in bar {first}" if first == last else f"{words} in bars {first}-{last}"
+        return _in_bars(f"{self.direction} {self.part}" if self.part else self.direction, self.bars)
+
+
+class Rewrite(BaseCheck):
+    """The tune has other notes in some bars."""
+
+    item_type = "harmony"
+    read_from = "score"
+
+    kind: Literal["rewrite"] = "rewrite"
+    bars: Bars
+    pitches_before: tuple[int, ...] = Field(repr=False)
+    """The MIDI pitches that it had there."""
+
+    @property
+    def subject(self) -> str:
+        return f"tune in {self.bars}"
+
+    def __str__(self) -> str:
+        return _in_bars("another tune", self.bars)
+
+
+class BarLevel(BaseCheck):
+    """Some bars are marked so many `steps` louder, as from p to mp: in every voice, or in one `part`."""
+
+    item_type = "production"
+    read_from = "score"
+
+    kind: Literal["bar-level"] = "bar-level"
+    part: PartName | None = Field(default=None, exclude_if=absent)
+    bars: Bars
+    steps: int = Field(ge=-7, le=7)
+    mark_before: Number
+    """The mean mark of the notes there, from 0 for ppp."""
+
+    @property
+    def subject(self) -> str:
+        return f"dynamics of {self.part} in {self.bars}"
+
+    def __str__(self) -> str:
+        direction = "louder" if self.steps > 0 else "quieter"
+        return _in_bars(f"{self.part} {direction}" if self.part else direction, self.bars)
 
 
 class Level(BaseCheck):
@@ -114,12 +160,12 @@ class Players(BaseCheck):
         return "the same players"
 
 
-Relative = Register | Density | Level | Handover | Players
+Relative = Register | Density | Rewrite | BarLevel | Level | Handover | Players
 
 MELODY_RULES = frozenset({"range", "final", "rhythm", "leap", "structure"})
 """The kinds of check that a score comes to meet by changing notes of its tune."""
 EDITED_ON_A_SCORE = MELODY_RULES | {
     *("key", "tempo", "length", "duration", "instrument", "loudness", "loop"),
-    *("register", "density", "level", "handover", "arrangement"),
+    *("register", "density", "rewrite", "bar-level", "level", "handover", "arrangement", "chords"),
 }
 """The kinds of check that a note can ask of a score without a new take."""

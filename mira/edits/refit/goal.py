@@ -6,6 +6,9 @@ from mira.core.editor import MAX_SPEED_CHANGE
 from mira.core.record import Record
 from mira.core.span import Span
 
+FADED_OUT = "faded out"
+"""How the change begins that gives a wish for a fade-out, which no verifier judges."""
+
 
 class Speeds(Record):
     """As multiples of the recording's own speed."""

@@ -11,7 +11,7 @@ from mira.audio.analysis.recording import Recording
 from mira.audio.editing import RING_S
 from mira.core.checks import Shift
 from mira.core.errors import GenerationFailed
-from mira.edits.refit.goal import Goal
+from mira.edits.refit.goal import FADED_OUT, Goal
 from mira.edits.refit.joins import Grid
 from mira.edits.refit.loop import LoopPlanner
 from mira.edits.refit.material import Material
@@ -94,7 +94,7 @@ def _cut_short(material: Material) -> Plan:
         fade_s = min(_LONGEST_FADE_S, seconds / 8)
         why = "" if goal.fade == "wanted" else ", as no whole bars fit"
         return replace(
-            plan, seconds=seconds, fade_out_s=fade_s, changes=(*plan.changes, f"faded out over {fade_s:.1f} s{why}")
+            plan, seconds=seconds, fade_out_s=fade_s, changes=(*plan.changes, f"{FADED_OUT} over {fade_s:.1f} s{why}")
         )
     left_s, pieces = (seconds - min(RING_S * 0.7, seconds / 2)) * plan.speed, []
     for start_s, end_s in plan.pieces:

@@ -25,7 +25,7 @@ _NARROW_TEMPO = 0.011
 _UNMEASURED_SPEED_CHANGE = 0.02
 _MOST_REMOVED = 0.5
 
-_FADE = re.compile(r"\bfad(?:e|es|ed|ing)\b(?![- ]?in\b)", re.IGNORECASE)
+FADE_OUT = re.compile(r"\bfad(?:e|es|ed|ing)\b(?![- ]?in\b)", re.IGNORECASE)
 _REFUSAL = re.compile(r"\b(?:no|not|never|without|avoid\w*|instead of|rather than)\b|n['’]t\b", re.IGNORECASE)
 _ENDING = re.compile(
     r"\b(?:real|proper|natural|definite|clean|clear|hard|cold|button|strong|own|original) (?:end|ending|finish)\b"
@@ -179,7 +179,7 @@ def _shift(semitones: float) -> dict[str, Any]:
 
 def _fade(rubric: Rubric) -> Literal["wanted", "allowed", "banned"]:
     stated = list(filter(_is_stated, rubric.items))
-    fades = [item for item in stated if _FADE.search(item.text)]
+    fades = [item for item in stated if FADE_OUT.search(item.text)]
     if any(item.type == "negative" or _REFUSAL.search(item.text) for item in fades):
         return "banned"
     return "wanted" if fades else "banned" if any(_ENDING.search(item.text) for item in stated) else "allowed"

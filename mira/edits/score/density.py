@@ -28,12 +28,8 @@ def busier(score: Score, part: str | None, bars: tuple[int, int] | None) -> Scor
 def _edited(
     score: Score, part: str | None, bars: tuple[int, int] | None, edit: Callable[[Voice, range], Sequence[Bar]]
 ) -> Score:
-    places, within = parts.places_of(score, part), parts.bar_indices(score, bars)
-    voices = (
-        replace(voice, bars=tuple(edit(voice, within))) if place in places else voice
-        for place, voice in enumerate(score.voices)
-    )
-    return replace(score, voices=tuple(voices))
+    within = parts.bar_indices(score, bars)
+    return parts.with_part(score, part, lambda voice: replace(voice, bars=tuple(edit(voice, within))))
 
 
 def _struck(bars: Sequence[Bar], within: range) -> list[Note]:

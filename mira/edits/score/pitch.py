@@ -38,9 +38,7 @@ def in_key(score: Score, key: Key | None, *, semitones: int | None = None) -> Sc
 
 def in_octave(score: Score, part: str | None, octaves: int) -> Score:
     """A part, or else every pitched voice, so many octaves higher."""
-    places = parts.places_of(score, part)
-    voices = (octaves_up(voice, octaves) if at in places else voice for at, voice in enumerate(score.voices))
-    return replace(score, voices=tuple(voices))
+    return parts.with_part(score, part, lambda voice: octaves_up(voice, octaves))
 
 
 def octaves_up(voice: Voice, octaves: int) -> Voice:

@@ -7,24 +7,35 @@ from typing import TypeVar
 from mira.composer.adding import added_part
 from mira.composer.ensembles import arranged
 from mira.core.checks import Check, Duration, Instrument, Key, Loop, Loudness
-from mira.core.checks.material import Arrangement
-from mira.core.checks.relative import MELODY_RULES, Density, Handover, Level, Register
+from mira.core.checks.material import Arrangement, Chords
+from mira.core.checks.relative import MELODY_RULES, BarLevel, Density, Handover, Level, Register, Rewrite
 from mira.core.controls import Controls
+from mira.core.span import Span
 from mira.core.wording import count
-from mira.edits.score import density, ending, pitch, players
+from mira.edits.score import density, ending, passages, pitch, players
+from mira.edits.score.rewriting import rewritten
 from mira.lexicon import instruments
 from mira.score import parts
 from mira.score.lengths import bars_lasting, is_exact
 from mira.score.model import Score, Voice
 from mira.score.repair import repair
+from mira.score.tunes import written_out
 
 _Kind = TypeVar("_Kind")
 
 
 def revised(
-    score: Score, missed: Sequence[Check], asked: Controls, *, prompt: str = "", seed: int = 0
+    score: Score,
+    missed: Sequence[Check],
+    asked: Controls,
+    *,
+    rests: Sequence[tuple[str, Span]] = (),
+    prompt: str = "",
+    seed: int = 0,
 ) -> tuple[Score, list[str]]:
     """The score changed for each of the checks that it misses, and what was done. `asked` is all that it has to meet.
+
+    `rests` are the instruments that are to be silent in some bars.
 
     Raises:
         InputError: a part cannot be written, or the score has no melody to repair.
@@ -34,6 +45,7 @@ def revised(
     revision.change_players()
     revision.change_form()
     revision.fill_and_balance()
+    revision.silence(rests)
     return revision.score, revision.changes
 
 
@@ -47,6 +59,10 @@ class _Revision:
     changes: list[str] = field(default_factory=list)
 
     def change_notes(self) -> None:
+        for new in self._each(Rewrite):
+            self._take(rewritten(self.score, new.bars, self.seed), f"wrote {new}")
+        for mark in self._each(BarLevel):
+            self._take(passages.louder(self.score, mark.part, mark.bars, mark.steps), f"marked it {mark}")
         for busy in self._each(Density):
             edit = density.busier if busy.direction == "busier" else density.simpler
             self._take(edit(self.score, busy.part, busy.bars), f"wrote a {busy}" if busy.part else f"made it {busy}")
@@ -58,7 +74,11 @@ class _Revision:
             self._take(pitch.in_octave(self.score, move.part, round(move.semitones / 12)), f"put the {move}")
 
     def change_players(self) -> None:
-        for band in self._each(Arrangement):
+        bands = list(self._each(Arrangement))
+        if any(self._each(Chords)) and not bands:
+            own = [parts.instrument_of(voice) or "piano" for voice in self.score.voices]
+            bands = [Arrangement.checked(players=own, style=self.prompt[:2000])]
+        for band in bands:
             self.score, changes = arranged(self.score, band, self.asked.chords, self.seed)
             self.changes += changes
         placed = any(self._each(Register)) or self.asked.range is not None
@@ -73,6 +93,8 @@ class _Revision:
             self._take(players.without(self.score, name, heirs=self._absent(), banned=banned), f"took out the {name}")
 
     def change_form(self) -> None:
+        if any(check.kind in ("length", "duration") for check in self.missed):
+            self._take(written_out(self.score), "wrote out the repeats")
         if form := _form(self.score, self.missed, self.asked):
             repaired = repair(self.score, form).score
             self._take(repaired, _describe_form(self.score, repaired, self.missed))
@@ -87,6 +109,11 @@ class _Revision:
         self.changes += [f"played it at {check}" for check in self._each(Loudness)]
         self.changes += ["played it as a loop" for _ in self._each(Loop)]
         self.changes += [f"recorded it {check}" for check in self._each(Duration) if is_exact(check)]
+
+    def silence(self, rests: Sequence[tuple[str, Span]]) -> None:
+        for name, span in rests:
+            bars = span.first_bar or 1, span.last_bar or parts.numbered_bars(self.score)
+            self._take(passages.resting(self.score, name, bars), f"silenced the {name} {span.when}")
 
     def _each(self, kind: type[_Kind]) -> Iterator[_Kind]:
         return (check for check in self.missed if isinstance(check, kind))
@@ -121,9 +148,9 @@ def _form(score: Score, missed: Sequence[Check], asked: Controls) -> Controls | 
     controls = Controls.of(asked.checks, wanted)
     if controls.duration and not (controls.length or controls.structure):
         bars = bars_lasting(score, controls.duration, controls.tempo if "tempo" in kinds else None)
-        controls = controls.model_copy(
-            update={"length": bars} | ({"duration": None} if is_exact(controls.duration) else {})
-        )
+        # A repair would bend the tempo to fit the time, which an exact length and a named tempo have no use for.
+        holds_tempo = is_exact(controls.duration) or "tempo" in kinds
+        controls = controls.model_copy(update={"length": bars} | ({"duration": None} if holds_tempo else {}))
     return controls if wanted else None
 
 

@@ -1,22 +1,18 @@
-"""What only a note can say: to keep or drop the piece, and to change one part or some bars of it.
+"""What only a note can say: to keep or drop the piece, and to change one part or some bars of it."""
 
-A clause is boiled down to its gist. Its bars, its parts and its size are taken out, and so are the words that only
-make it a sentence, so that "could you turn the strings down a bit" leaves "turn § down".
-"""
-
-import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 
 from mira.core.checks import Check, Instrument
-from mira.core.checks.relative import ACCOMPANIMENT, MELODY, Density, Handover, Level, Register
+from mira.core.checks.relative import ACCOMPANIMENT, MELODY, BarLevel, Bars, Density, Handover, Level, Register, Rewrite
 from mira.core.errors import InputError
+from mira.core.span import Span
 from mira.lexicon import instruments
+from mira.planning.notes.gist import PART_WORDS, Clause
 from mira.planning.notes.heard import Heard
 from mira.planning.parser.findings import pattern
-from mira.planning.parser.numbers import NUMBER, number
-from mira.planning.relative_changes import CLAUSE_END, LITTLE, MUCH
+from mira.planning.parser.numbers import number
+from mira.planning.relative_changes import CLAUSE_END
 from mira.score import parts
 from mira.score.model import Score
 
@@ -24,15 +20,19 @@ _LEVEL_STEPS_DB = (3, 6, 10)
 _SEMITONE_STEPS = (2, 3, 7)
 """For "a bit", for the bare word and for "much"."""
 _RECORDED_SEMITONE_STEPS = (1, 2, 3)
+_DB_PER_MARK = 3
+_PINS = {"tempo": "tempo|speed|pace", "key": "key", "duration": "length|duration", "chords": "chords|harmony"}
+"""What a note may ask by name to have kept."""
+_PINNED = "|".join(_PINS.values())
 
 _PIECE = r"(?:tune|melody|theme|piece|music|song|track|thing|one|take|version|idea|notes)"
 _AS_IT_IS = r"(?: (?:exactly|just))?(?: (?:the same|as it is|as is|unchanged|intact|alone))?"
 _KEEP = (
     rf"(?:(?:but|and|please|just|i|really|otherwise) )*(?:(?:keep(?:ing)?|leave|love|like|don't (?:change"
     rf"|touch)|without changing)"
-    rf" (?:(?:the|this|that)(?: same)? (?:{_PIECE}|chords|harmony|rest|tempo|key)|it(?! (?:\w+er|at|in|to|under"
+    rf" (?:(?:the|this|that)(?: same)? (?:{_PIECE}|{_PINNED}|rest)|it(?! (?:\w+er|at|in|to|under"
     rf"|short|simple)\b)|everything else|all else)"
-    rf"|(?:exactly )?(?:the )?same(?: (?:{_PIECE}|chords|tempo|key|again))?(?! as)|don't want (?:another"
+    rf"|(?:exactly )?(?:the )?same(?: (?:{_PIECE}|{_PINNED}|again))?(?! as)|don't want (?:another"
     rf"|a different|a new) {_PIECE}|nothing else|change nothing else"
     rf"|(?:the )?{_PIECE} is (?:great|good|perfect|lovely|fine)){_AS_IT_IS}(?:\Z| (?=(?:on|in|at|with|without"
     rf"|for|only|just|a|\w+er)\b))"
@@ -52,48 +52,10 @@ _PRAISE = (
     r"|actually|then|also)"
 )
 
-_PART_WORDS = {
-    MELODY: r"melody|tune|lead(?: line)?|top line",
-    ACCOMPANIMENT: r"accompaniment|backing|chords|background",
-}
-_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
-_BARS = (
-    rf"\b(?:(?:bars?|measures?) (?P<first>{NUMBER})(?:(?: ?[-–] ?| (?:to|through|&) )(?P<last>{NUMBER}))?"
-    rf"|(?P<end>first|opening|last|final)(?: (?P<count>{NUMBER}))? (?:bars?|measures?)"
-    rf"|(?:(?P<word>{'|'.join(_ORDINALS)})|(?P<place>\d+)(?:st|nd|rd|th)) (?:bar|measure))\b"
+_BAR_LIST = (
+    r"\b(?:(?:bars|measures) \d+(?:(?:,? and |, |-| to )\d+\b(?! ?(?:bpm|db|%|s\b|sec|bars)))+"
+    r"|bar \d+(?: and bar \d+\b(?= are\b|[,;.]|\Z))+)"
 )
-_AMOUNT = rf"\b(?:(?P<db>{NUMBER}) ?db|(?P<octaves>an|{NUMBER}) octaves?)\b"
-_FILLERS = (
-    r"(?<![\w'])(?:the|an?|some|that|that's|those|this|these|it|it's|is|are|be|being|feels?|sounds?|seems?"
-    r"|please|just|only|now|also|again|then"
-    r"|can|could|would|should|you|we|i|i'd|let's|want|needs?|(?<!\bdon't )like|make|maybe|try|part|parts|line"
-    r"|section|in(?! place)|of|by|at"
-    r"|mix|still|overall|whole|piece|thing|everything|entirely|altogether|completely|really|there|there's|has"
-    r"|have)(?![\w'])"
-)
-_MOVE = r"(?:turn|bring|pull|push|take|move|put|shift|transpose|go|play|pitch|dial|tone)"
-_GISTS = {
-    "remove": r"(?:take|get|leave|cut|pull) (?:back )?(?:out|off|away)|lose|drop|remove|cut|ditch|kill|mute"
-    r"|scrap|delete"
-    r"|without|no|get rid|no more|to go|do without|don't(?: like| care for)?|enough",
-    "add": r"(?:(?:bring|put|add|throw|get|include|with)(?: back)?|back)?(?: ?(?:too|as well|on top|to))?",
-    "louder": rf"(?:{_MOVE} )?(?:up|forward)|louder|too (?:quiet|soft|faint)|boost|raise|more|(?:can't|cannot"
-    rf"|barely|hardly) hear"
-    r"|bring out|more prominent|stronger|buried",
-    "quieter": rf"(?:{_MOVE} )?down|quieter|softer|too (?:loud|prominent|strong)|less(?: loud| prominent)?"
-    rf"|reduce|soften|(?:pull|dial) back"
-    r"|overpowering|not so loud",
-    "higher": rf"(?:{_MOVE} )?(?:higher(?: key| pitch| register)?|up higher)|too low|(?:raise|up) (?:key|pitch)"
-    rf"|(?:transpose|pitch|shift) up",
-    "lower": rf"(?:{_MOVE} )?(?:lower|deeper)(?: key| pitch| register)?|too high|(?:drop|down) (?:key|pitch)"
-    rf"|(?:transpose|pitch|shift) down",
-    "busier": r"busier|more (?:notes|movement|going on|busy|elaborate|ornate|active|intricate|complex"
-    r"|complicated)|add more notes"
-    r"|too (?:plain|simple|sparse|empty|bare|static)|embellish|ornament|decorate|fill out",
-    "simpler": r"simpler|simplify|sparser|plainer|thin out|(?:less|not so|not as) (?:busy|complicated|complex"
-    r"|cluttered|fussy|going on)"
-    r"|(?:fewer|less|too many) notes|too (?:busy|complicated|complex|fussy|cluttered|crowded|dense|much going on)",
-}
 _MOODS = {"minor": r"sadder|darker|gloomier", "major": r"happier|brighter|cheerier"}
 """What the same tune gets from another mode or, if it is in that mode, from a little change of pace."""
 _HANDOVERS = (
@@ -115,7 +77,11 @@ class Clauses:
     checks: list[Check] = field(default_factory=list)
     keeps: bool = False
     """It says in so many words that the piece is to stay."""
+    pinned: set[str] = field(default_factory=set)
+    """The kinds of check that it says are to stay as they are."""
     replaces: bool = False
+    redone: list[Span] = field(default_factory=list)
+    """The stretches of time that are to have other music."""
     impossible: list[str] = field(default_factory=list)
     """A sentence for each clause that speaks of a part which the take does not have."""
 
@@ -131,10 +97,16 @@ def read_clauses(note: str, heard: Heard) -> Clauses:
             pieces[place] = ""
         elif match := pattern(_KEEP).match(clause):
             found.keeps, pieces[place] = True, f" {clause[match.end() :]}"
-        elif (match := pattern(_NEW).match(clause)) and not pattern(_REFUSES_NEW).search(match[0]):
+            found.pinned |= {kind for kind, words in _PINS.items() if pattern(rf"\b(?:{words})\b").search(match[0])}
+        elif (match := pattern(_NEW).match(clause)) and not (
+            pattern(_REFUSES_NEW).search(match[0]) or Clause(clause).action == "rewrite"
+        ):
             found.replaces, pieces[place] = True, f" {clause[match.end() :]}"
+    if found.replaces and heard.score and "chords" in found.pinned:
+        found.replaces = False
+        found.checks.append(_rewrite(heard.score, (1, parts.numbered_bars(heard.score))))
     for place in range(0, len(pieces), 2):
-        if (words := _read(_Clause(pieces[place]), heard, found)) is not None:
+        if (words := _read(Clause(pieces[place]), heard, found)) is not None:
             pieces[place] = f" {words} "
     found.rest = " ".join("".join(pieces).replace(" & ", " and ").split())
     return found
@@ -148,45 +120,14 @@ def _with_lists_joined(note: str) -> str:
         opens = not pattern(r"\b(?:of|for|with|to|on) (?:the |an? )?\Z").search(note[: one.start]) or "rid of" in note
         if ends and opens and pattern(r" and (?:the )?").fullmatch(note[one.end : other.start]):
             note = f"{note[: one.end]} & {note[other.start :]}"
-    return pattern(r"\b((?:bars|measures) \d+) and (?=\d)").sub(r"\1 & ", note)
+    return pattern(_BAR_LIST).sub(lambda bars: pattern(r",? and |, ").sub(" & ", bars[0]), note)
 
 
-class _Clause:
-    def __init__(self, text: str) -> None:
-        self.text = " ".join(text.split())
-        text = self.text.lower().strip("?")
-        self.bars = pattern(_BARS).search(text)
-        self.amount = pattern(_AMOUNT).search(text)
-        self.size = (
-            0
-            if pattern(rf"\b(?:{LITTLE})\b").search(text)
-            else 2
-            if pattern(rf"(?<!too )\b(?:{MUCH})\b").search(text)
-            else 1
-        )
-        text = pattern(rf"{_BARS}|{_AMOUNT}|(?<!too )\b(?:{LITTLE}|{MUCH})\b").sub(" ", text)
-        named = [(each.start, each.end, each.entry.name) for each in instruments.find(text)]
-        for part, words in _PART_WORDS.items():
-            found = (match.span() for match in pattern(rf"\b(?:{words})\b").finditer(text))
-            named += [
-                (*span, part) for span in found if not any(start < span[1] and span[0] < end for start, end, _ in named)
-            ]
-        for start, end, _ in sorted(named, reverse=True):
-            text = f"{text[:start]}§{text[end:]}"
-        self.parts = [name for *_, name in sorted(named)]
-        self.gist = " ".join(pattern(_FILLERS).sub(" ", text).split())
-
-    @property
-    def action(self) -> str | None:
-        """What it wants of all its parts."""
-        words = " ".join(self.gist.replace("§", " ").replace("&", " ").split())
-        if self.gist.count("§") > 1 + self.gist.count("&"):
-            return None
-        return next((name for name, gist in _GISTS.items() if pattern(gist).fullmatch(words)), None)
-
-
-def _read(clause: _Clause, heard: Heard, found: Clauses) -> str | None:
+def _read(clause: Clause, heard: Heard, found: Clauses) -> str | None:
     """The plainer words to read in a clause's place, or None to leave it. Its checks go to `found`."""
+    if clause.times and clause.action == "rewrite":
+        found.redone.append(clause.span())
+        return ""
     if not (clause.bars or clause.amount) and (words := _handover(clause, heard.score, found)) is not None:
         return words
     if heard.score and (
@@ -194,38 +135,60 @@ def _read(clause: _Clause, heard: Heard, found: Clauses) -> str | None:
     ):
         key = heard.source.now.key
         return mood if key and key.mode != mood else f"a bit {'faster' if mood == 'major' else 'slower'}"
-    action, players = clause.action, [part for part in clause.parts if part not in _PART_WORDS]
-    if action in ("remove", "add") and players == clause.parts != [] and not clause.bars:
-        named = [name for name in players if action == "remove" and _is_one_of_its_family(heard.score, name)]
-        found.checks += [Handover(part=name) for name in named]
-        return ", ".join(str(Instrument(name=name, present=action == "add")) for name in players if name not in named)
+    action, players = clause.action, [part for part in clause.parts if part not in PART_WORDS]
+    if players == clause.parts != [] and not clause.bars and (words := _line_up(clause, heard, found)) is not None:
+        return words
     if clause.amount and clause.amount["octaves"]:
         action = {"louder": "higher", "quieter": "lower", "remove": "lower"}.get(action or "", action)
     elif action == "lower" and clause.parts and clause.gist.startswith("lower") and MELODY not in clause.parts:
         action = "quieter"
     if heard.is_recording and action in ("higher", "lower") and not (clause.parts or clause.bars or clause.amount):
         return f"{'up' if action == 'higher' else 'down'} {_RECORDED_SEMITONE_STEPS[clause.size]} semitones"
-    if heard.score is None or action in (None, "remove", "add"):
+    if heard.score is None or action is None or action in ("keep", "remove", "add"):
         return None
     return _on_a_score(action, clause, heard.score, found)
 
 
-def _on_a_score(action: str | None, clause: _Clause, score: Score, found: Clauses) -> str | None:
-    """The level of the whole piece is left to `relative_changes`, and only a density can be asked of some bars."""
-    if (action in ("louder", "quieter") and not clause.parts) or (clause.bars and action not in ("busier", "simpler")):
+def _line_up(clause: Clause, heard: Heard, found: Clauses) -> str | None:
+    """The words for the instruments that come, stay and go."""
+    score, action = heard.score, clause.action
+    if score and clause.is_alone:
+        staying = {place for name in clause.parts for place in parts.places_of(score, name)}
+        others = (parts.instrument_of(voice) for place, voice in enumerate(score.voices) if place not in staying)
+        coming, going = clause.parts, list(dict.fromkeys(filter(None, others)))
+    elif action == "keep" and heard.is_recording:
+        found.keeps = True
+        return ""
+    elif action in ("keep", "add", "remove"):
+        coming, going = ([], clause.parts) if action == "remove" else (clause.parts, [])
+    else:
+        return None
+    named = [name for name in going if _is_one_of_its_family(score, name)]
+    found.checks += [Handover(part=name) for name in named]
+    bans = [Instrument(name=name, present=False) for name in going if name not in named]
+    return ", ".join(map(str, [*bans, *(Instrument(name=name) for name in coming)]))
+
+
+def _on_a_score(action: str, clause: Clause, score: Score, found: Clauses) -> str | None:
+    """The level of the whole piece is left to `relative_changes`, and no register can be asked of some bars."""
+    is_level = action in ("louder", "quieter") and not clause.bars
+    if (is_level and not clause.parts) or (clause.bars and action in ("higher", "lower")):
         return None
     words: list[str] = []
     named: list[str | None] = [*clause.parts] or [None]
     for part in named:
         if part and not parts.places_of(score, part):
-            if action == "louder" and "more" in clause.gist:
+            if is_level and action == "louder" and "more" in clause.gist:
                 words.append(f"with {part}")
             else:
                 found.impossible.append(f'"{clause.text}" changes nothing, since the piece has no {part}.')
-        elif action in ("louder", "quieter") and len(parts.places_of(score, part)) == len(score.voices):
-            words.append(str(action))
+        elif is_level and len(parts.places_of(score, part)) == len(score.voices):
+            words.append(action)
+        elif clause.bars:
+            ranges = clause.bar_ranges(parts.numbered_bars(score))
+            found.checks += [_of_bars(action, part, bars, clause, score) for bars in ranges]
         else:
-            found.checks += _measured(action, part, clause, score, keeps=found.keeps)
+            found.checks.append(_of_a_part(action, part, clause, score, keeps=found.keeps))
     return ", ".join(words)
 
 
@@ -236,24 +199,46 @@ def _is_one_of_its_family(score: Score | None, name: str) -> bool:
     return any(parts.plays(voice, name) for place, voice in enumerate(score.voices) if place not in places)
 
 
-def _measured(action: str | None, part: str | None, clause: _Clause, score: Score, *, keeps: bool) -> Iterator[Check]:
-    amount, sign = clause.amount, 1 if action in ("louder", "higher") else -1
+def _of_a_part(action: str, part: str | None, clause: Clause, score: Score, *, keeps: bool) -> Check:
     if action in ("louder", "quieter"):
-        db = number(amount["db"]) if amount and amount["db"] else _LEVEL_STEPS_DB[clause.size]
-        yield Level.checked(part=part, db=sign * db, volumes_before=tuple(parts.volumes(score).items()))
-    elif action in ("higher", "lower"):
+        return Level.checked(
+            part=part, db=_decibels(action, clause), volumes_before=tuple(parts.volumes(score).items())
+        )
+    if action in ("higher", "lower"):
+        amount = clause.amount
         octaves = amount and amount["octaves"] and (1 if amount["octaves"] == "an" else number(amount["octaves"]))
         if not octaves and part == MELODY:
             part = None  # Short of an octave, a tune cannot move without its chords.
-        yield register(
-            score, part, sign * round(12 * (octaves or 1) if octaves or part else _SEMITONE_STEPS[clause.size])
-        )
-    else:
-        bars = _bars(clause.bars, score) if clause.bars else None
-        if keeps and not (part or bars) and len(score.voices) > 1:
-            part = ACCOMPANIMENT
-        before = parts.notes_per_bar(score, parts.places_of(score, part), bars)
-        yield Density.checked(part=part, bars=bars, direction=action, notes_before=round(before, 3))
+        semitones = round(12 * (octaves or 1)) if octaves or part else _SEMITONE_STEPS[clause.size]
+        return register(score, part, semitones if action == "higher" else -semitones)
+    return _density(action, ACCOMPANIMENT if keeps and not part and len(score.voices) > 1 else part, None, score)
+
+
+def _of_bars(action: str, part: str | None, bars: Bars, clause: Clause, score: Score) -> Check:
+    if action == "rewrite":
+        return _rewrite(score, bars)
+    if action in ("busier", "simpler"):
+        return _density(action, part, bars, score)
+    if (mark := parts.mean_mark(score, part, bars)) is None:
+        raise InputError(f'"{clause.text}" changes nothing, since no such note starts there.')
+    steps = round(_decibels(action, clause) / _DB_PER_MARK) or (1 if action == "louder" else -1)
+    return BarLevel.checked(part=part, bars=bars, steps=steps, mark_before=round(mark, 3))
+
+
+def _decibels(action: str, clause: Clause) -> float:
+    db = number(clause.amount["db"]) if clause.amount and clause.amount["db"] else _LEVEL_STEPS_DB[clause.size]
+    return db if action == "louder" else -db
+
+
+def _density(direction: str, part: str | None, bars: Bars | None, score: Score) -> Density:
+    before = parts.notes_per_bar(score, parts.places_of(score, part), bars)
+    return Density.checked(part=part, bars=bars, direction=direction, notes_before=round(before, 3))
+
+
+def _rewrite(score: Score, bars: Bars) -> Rewrite:
+    if score.melody.percussion or not (pitches := parts.tune_pitches(score, bars)):
+        raise InputError("No note of the tune starts in the bars that are to be rewritten.")
+    return Rewrite.checked(bars=bars, pitches_before=pitches)
 
 
 def register(score: Score, part: str | None, semitones: int) -> Register:
@@ -262,20 +247,7 @@ def register(score: Score, part: str | None, semitones: int) -> Register:
     return Register.checked(part=part, semitones=semitones, pitch_before=round(pitch, 3))
 
 
-def _bars(match: re.Match[str], score: Score) -> tuple[int, int]:
-    total = score.bar_count - bool(score.pickup)
-    if match["end"]:
-        size = min(total, round(number(match["count"] or "1")))
-        first, last = (1, size) if match["end"] in ("first", "opening") else (total - size + 1, total)
-    else:
-        first = _ORDINALS.index(match["word"]) + 1 if match["word"] else round(number(match["first"] or match["place"]))
-        first, last = sorted((first, round(number(match["last"])) if match["last"] else first))
-    if not 1 <= first <= last <= total:
-        raise InputError(f'The note speaks of "{match[0]}", and the piece has bars 1 to {total}.')
-    return first, last
-
-
-def _handover(clause: _Clause, score: Score | None, found: Clauses) -> str | None:
+def _handover(clause: Clause, score: Score | None, found: Clauses) -> str | None:
     """The words for who comes and who goes. On a score, the newcomer also takes over the other's notes."""
     match = next(filter(None, (pattern(gist).fullmatch(clause.gist) for gist in _HANDOVERS)), None)
     if match is None:
@@ -284,18 +256,18 @@ def _handover(clause: _Clause, score: Score | None, found: Clauses) -> str | Non
     names = iter(clause.parts)
     slots = {slot: next(names) for slot in sorted(filter(groups.get, {"to", "part"} & groups.keys()), key=match.start)}
     to, part = slots.get("to", clause.parts[0]), slots.get("part", MELODY if groups.get("melody") else None)
-    if to in _PART_WORDS:  # As in "a trumpet on the tune".
+    if to in PART_WORDS:  # As in "a trumpet on the tune".
         to, part = part or to, to
-    if (entry := instruments.lookup(to)) is None or (score is None and part in (None, *_PART_WORDS)):
+    if (entry := instruments.lookup(to)) is None or (score is None and part in (None, *PART_WORDS)):
         return None
-    banned = part is not None and part not in _PART_WORDS and not instruments.covers(part, to)
+    banned = part is not None and part not in PART_WORDS and not instruments.covers(part, to)
     if score and entry.program is not None:
         places = [
             place
             for place in parts.places_of(score, part or _likeliest(score, entry))
             if not score.voices[place].percussion
         ]
-        if places and (leaving := part if part in _PART_WORDS else parts.instrument_of(score.voices[places[0]])) != to:
+        if places and (leaving := part if part in PART_WORDS else parts.instrument_of(score.voices[places[0]])) != to:
             found.checks.append(Handover.checked(part=part or leaving or MELODY, to=to))
             # Cellos that replace the "brass" voice leave a trumpet where it is.
             others = (voice for place, voice in enumerate(score.voices) if place not in places)

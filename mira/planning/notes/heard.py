@@ -10,6 +10,8 @@ from mira.core.rubric import Rubric
 from mira.planning.source import Source
 from mira.score.abc import read_file
 from mira.score.model import Score
+from mira.score.parts import numbered_bars
+from mira.score.tunes import written_out
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ class Heard:
         if "abc" not in files:
             return cls(replace(source, now=asked.model_copy(update=found)), is_recording=True)
         score = read_file(files["abc"])
-        found["length"] = Length.checked(bars=score.bar_count - bool(score.pickup))
+        found["length"] = Length.checked(bars=numbered_bars(written_out(score)))
         if meter := score.melody.bars[0].meter:
             found["meter"] = Meter.model_construct(signature=str(meter))
         if "audio" in files:

@@ -8,7 +8,7 @@ from mira.core.checks import Duration, Key, Length, Meter, Tempo
 from mira.core.pitch import Pitch
 from mira.core.verdict import Verdict
 from mira.core.wording import and_more, count
-from mira.score.key_analysis import why_not_in_key
+from mira.score.key_analysis import bass_bears_out, why_not_in_key
 from mira.score.model import Metronome, Score, TimeSignature
 from mira.score.timeline import playing_seconds
 from mira.score.upbeats import Barring
@@ -27,7 +27,7 @@ def judge_key(score: Score, check: Key) -> Verdict:
     found = f"{verb} in {written}"
     if not same_tonic or written.mode != check.mode:
         return Verdict.measured(False, f"{found}, not {check}")
-    if doubt := why_not_in_key(score, written):
+    if (doubt := why_not_in_key(score, written)) and not bass_bears_out(score, written):
         return Verdict.measured(False, f"{found}, but {doubt}")
     return Verdict.measured(
         True, f"the notes are in {written}" if score.key_is_inferred else f"{found}, and the notes agree"

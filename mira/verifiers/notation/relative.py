@@ -1,11 +1,23 @@
 """Checks of a score against the take that a note spoke of."""
 
 from collections.abc import Callable, Mapping
+from itertools import zip_longest
 from statistics import median
 from typing import Any
 
-from mira.core.checks.relative import ACCOMPANIMENT, MELODY, Density, Handover, Level, Players, Register
+from mira.core.checks.relative import (
+    ACCOMPANIMENT,
+    MELODY,
+    BarLevel,
+    Density,
+    Handover,
+    Level,
+    Players,
+    Register,
+    Rewrite,
+)
 from mira.core.verdict import Verdict
+from mira.core.wording import count
 from mira.score import parts
 from mira.score.model import Score
 
@@ -14,6 +26,7 @@ _PITCH_SLACK = 2
 _LEVEL_SLACK_DB = 1.5
 _LEAST_CHANGE = 0.03
 """A smaller share of notes gained or lost is not heard as busier or simpler."""
+_LEAST_REWRITTEN = 1 / 3
 
 
 def judge_register(score: Score, check: Register) -> Verdict:
@@ -30,6 +43,21 @@ def judge_density(score: Score, check: Density) -> Verdict:
     gained = (found - check.notes_before) * (1 if check.direction == "busier" else -1)
     passed = found > 0 and gained > _LEAST_CHANGE * check.notes_before
     return Verdict.measured(passed, f"{found:.1f} notes a bar and voice, from {check.notes_before:.1f}")
+
+
+def judge_rewrite(score: Score, check: Rewrite) -> Verdict:
+    found, before = parts.tune_pitches(score, check.bars), check.pitches_before
+    pairs = list(zip_longest(found, before))
+    new = sum(now != was for now, was in pairs)
+    passed = bool(found) and new >= _LEAST_REWRITTEN * len(pairs)
+    return Verdict.measured(passed, f"{new} of the tune's {count(len(pairs), 'note')} there changed")
+
+
+def judge_bar_level(score: Score, check: BarLevel) -> Verdict:
+    if (mark := parts.mean_mark(score, check.part, check.bars)) is None:
+        return Verdict.measured(False, "no note starts there")
+    moved = mark - check.mark_before
+    return Verdict.measured(moved / (check.steps or 1) >= 0.5, f"the dynamics there moved by {moved:+.1f} marks")
 
 
 def judge_level(score: Score, check: Level) -> Verdict:
@@ -72,6 +100,8 @@ def judge_players(score: Score, check: Players) -> Verdict:
 JUDGES: Mapping[str, Callable[[Score, Any], Verdict]] = {
     "register": judge_register,
     "density": judge_density,
+    "rewrite": judge_rewrite,
+    "bar-level": judge_bar_level,
     "level": judge_level,
     "handover": judge_handover,
     "players": judge_players,

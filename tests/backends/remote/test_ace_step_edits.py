@@ -225,7 +225,7 @@ class TestContractOnABaseModel(BackendContract):
     def backend(self, rig):
         rig.server.model, rig.settings = BASE, {"model": BASE}
         rig.server.render = lambda number, body: encode(sine(10, 220 + body["seed"], rate=8000), 8000)
-        assert rig.backend.info.operations == {"repaint", "extend", "add", "extract"}
+        assert rig.backend.info.operations == {"repaint", "extend", "cover", "add", "extract"}
         return rig.backend
 
 
