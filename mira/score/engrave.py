@@ -43,7 +43,8 @@ _ENGRAVING = threading.Lock()
 def loading_meanwhile() -> Iterator[None]:
     """Import what engraving needs in another thread, for the time in which a take is awaited."""
     with ThreadPoolExecutor(1) as pool:
-        pool.submit(import_module, "music21")
+        for name in ("music21", "verovio"):
+            pool.submit(import_module, name)
         yield
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 
 from mira.planning.parser import timing, tonal
 from mira.planning.parser.edits import INTERVAL, MOMENT, moment_s, semitones_in
-from mira.planning.parser.findings import GOES_ON, NAME, Finding, cover, followed, pattern, preceded
+from mira.planning.parser.findings import GOES_ON, NAME, Finding, all_of, cover, followed, preceded
 from mira.planning.parser.negation import NEGATION
 from mira.planning.parser.numbers import NUMBER, START, number
 
@@ -46,7 +46,7 @@ _MORE_FOLLOWS = rf"{_ARROW}|,? (?:(?:and )?(?:then|back)|or)\b| (?:at|in|on|for|
 
 
 def key_changes(text: str) -> Iterator[Finding]:
-    if (match := _only(_KEY_CHANGE, text)) and _is_of_the_key(match):
+    if (match := _only(all_of(_KEY_CHANGE, text, needs=r"key|modulat|then|to |end|[>→]"))) and _is_of_the_key(match):
         start, to = match["start"] or match["from"], match["to"] or match["target"]
         fields: dict[str, object] = {"to": to and _key(to)}
         steps = semitones_in(match) if match["unit"] else 0
@@ -63,16 +63,15 @@ def _is_of_the_key(match: re.Match[str]) -> bool:
 
 
 def tempo_changes(text: str) -> Iterator[Finding]:
-    if match := _only(_TEMPO_CHANGE, text):
+    if match := _only(all_of(_TEMPO_CHANGE, text, needs=r"\d\d")):
         start = match["start"] or match["from"]
         fields, opening = {"to": {"bpm": float(match["to"])}}, start and {"bpm": float(start)}
         gradual = bool(match["gradually"]) and not (match["bar"] or moment_s(match))
         yield from _findings(match, "tempo_change", fields, opening, timing.tempos, says_more=gradual)
 
 
-def _only(source: str, text: str) -> re.Match[str] | None:
+def _only(matches: list[re.Match[str]]) -> re.Match[str] | None:
     """Several changes stay wishes, and so does one with more to it than was read."""
-    matches = list(pattern(source).finditer(text))
     if len(matches) != 1 or preceded(match := matches[0], _NOT_THE_PIECE):
         return None
     return match if followed(match, GOES_ON) and not followed(match, _MORE_FOLLOWS) else None

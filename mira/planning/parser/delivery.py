@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from mira.planning.parser.findings import GOES_ON, Finding, followed, pattern, preceded
+from mira.planning.parser.findings import GOES_ON, Finding, all_of, followed, pattern, preceded
 from mira.planning.parser.numbers import NUMBER, START
 from mira.planning.parser.timing import AMOUNT_OF_TIME, seconds
 
@@ -73,7 +73,7 @@ def stems(text: str) -> Iterator[Finding]:
 
 def cuts(text: str) -> Iterator[Finding]:
     """Versions beside the piece. "A 15 second cut-down" with nothing beside it is the piece, and gives its length."""
-    for match in pattern(_CUTS).finditer(text):
+    for match in all_of(_CUTS, text, needs=_VERSION):
         if not (match["several"] or preceded(match, _AS_WELL)):
             continue
         if followed(match, r" of (?!(?:the|it|this)\b)"):  # "2 second cuts of noise" are in the piece.

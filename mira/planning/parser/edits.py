@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from mira.core.checks import MAX_BARS, MAX_SECONDS
 from mira.lexicon import instruments
-from mira.planning.parser.findings import CLOSES, GOES_ON, OPENS, Finding, followed, pattern, preceded
+from mira.planning.parser.findings import CLOSES, GOES_ON, OPENS, Finding, all_of, followed, pattern, preceded
 from mira.planning.parser.numbers import NUMBER, START, number
 from mira.planning.parser.timing import AMOUNT_OF_TIME, CLOCK, seconds
 
@@ -61,7 +61,7 @@ _INTRO_AND_LOOP = (
 
 def listed_hits(text: str) -> Iterator[Finding]:
     """As in "hits at 0:10 and 0:31", "stabs at 4, 9 and 12 seconds" or "a hit on bar 9"."""
-    for match in pattern(_HITS).finditer(text):
+    for match in all_of(_HITS, text, needs=_STRIKE):
         if not preceded(match, _CLAUSE_OPENS):
             continue
         times_s: set[float] = set()
@@ -91,7 +91,7 @@ def _places(text: str, start: int, end: int) -> list[re.Match[str]]:
 
 def hits(text: str) -> Iterator[Finding]:
     """Only one arrival can be the strongest, so several climaxes or drops stay wishes."""
-    matches = list(pattern(_HIT).finditer(text))
+    matches = all_of(_HIT, text, needs=_ARRIVAL)
     if len(matches) != 1 or followed(match := matches[0], r",? (?:and |or |to )?\d+:"):
         return
     if (_stands_alone(match) or _is_on_an_instrument(match)) and (at_s := moment_s(match)):

@@ -75,6 +75,11 @@ def pattern(source: str) -> re.Pattern[str]:
     return re.compile(source, re.IGNORECASE | re.ASCII)
 
 
+def all_of(source: str, text: str, *, needs: str) -> list[re.Match[str]]:
+    """The matches of a pattern that is slow to compile. Each holds `needs`, so most texts are spared the wait."""
+    return list(pattern(source).finditer(text)) if pattern(needs).search(text) else []
+
+
 def preceded(match: re.Match[str], source: str) -> bool:
     """Whether `source` ends where the match begins. It looks back a few words only, which keeps reading linear."""
     return bool(pattern(rf"(?:{source})\Z").search(match.string, max(0, match.start() - _REACH), match.start()))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from mira.core.span import Span
 from mira.lexicon import instruments
-from mira.planning.parser.findings import CLOSES, OPENS, PIECE, followed, pattern, preceded
+from mira.planning.parser.findings import CLOSES, OPENS, PIECE, all_of, followed, pattern, preceded
 from mira.planning.parser.negation import NEGATION
 from mira.planning.parser.numbers import ABOUT, NUMBER, START, TO, number
 from mira.planning.parser.timing import AMOUNT_OF_TIME, CLOCK, seconds
@@ -63,7 +63,7 @@ def _times(text: str) -> Iterator[Time]:
             # A line's brackets are part of its time, and do not set it apart from what it says.
             bracket = int(not word and preceded(match, r"(?:\A|\n|\. )[\[(]") and followed(match, r"[\])]"))
             yield Time(match.start() - bracket, match.end() + bracket, _span(match, word), is_instant=word == "at")
-    for match in pattern(_IN_BARS).finditer(text):
+    for match in all_of(_IN_BARS, text, needs=_BAR):
         word = (match["word"] or "").lower()
         if _is_a_place_in_bars(match, word):
             yield Time(*match.span(), _bars(match, word), is_instant=word in ("at", "on"))

@@ -5,7 +5,18 @@ from collections.abc import Iterator
 
 from mira.core.checks import MAX_SECONDS
 from mira.lexicon import instruments, styles
-from mira.planning.parser.findings import CLOSES, GOES_ON, IS, OPENS, PIECE, Finding, followed, pattern, preceded
+from mira.planning.parser.findings import (
+    CLOSES,
+    GOES_ON,
+    IS,
+    OPENS,
+    PIECE,
+    Finding,
+    all_of,
+    followed,
+    pattern,
+    preceded,
+)
 from mira.planning.parser.numbers import ABOUT, NUMBER, START, TO, number
 
 _AT_MOST = (
@@ -349,7 +360,7 @@ def _is_meter(match: re.Match[str], top: int, bottom: int) -> bool:
 
 
 def lengths(text: str) -> Iterator[Finding]:
-    for match in pattern(_LENGTH).finditer(text):
+    for match in all_of(_LENGTH, text, needs="bar|measure"):
         # A twelve-bar blues is a form, and goes round as often as it likes.
         part = followed(
             match,
@@ -364,7 +375,7 @@ def lengths(text: str) -> Iterator[Finding]:
 
 
 def loudnesses(text: str) -> Iterator[Finding]:
-    for match in pattern(_LOUDNESS).finditer(text):
+    for match in all_of(_LOUDNESS, text, needs=_LUFS):
         # Loudness is never above zero, so people leave the minus out.
         level = number(match["level"] or match["labelled"]) * (1 if match["minus"] == "+" else -1)
         exact = not (match["span"] or match["most"] or match["least"])
