@@ -26,6 +26,17 @@ from mira.core.errors import ConfigError
         'su music -c "model {prompt} {out}"',
         'sbatch --wrap "model {prompt} {out}"',
         "ssh gpu model {prompt} {out}",
+        'bash --rcfile own.sh -c "model {prompt}" {out}',
+        'bash -oc pipefail "model {prompt}" {out}',
+        'sh -m -c "model {prompt}" {out}',
+        'sudo -E bash -c -o pipefail "model {prompt}" {out}',
+        "python3 -X importtime=1 -c {prompt} {out}",
+        'python -u -m wrap sh -c "model {prompt}" {out}',
+        'ruby -I ./lib -e "make %q[{prompt}]" {out}',
+        "python.exe -c \"make('{prompt}')\" {out}",
+        "cmd.exe /c model {prompt} {out}",
+        "pwsh -c model {prompt} {out}",
+        "awk -v n=1 'BEGIN {{ print \"{prompt}\" }}' {out}",
     ],
 )
 def test_a_prompt_inside_code_is_refused(line):
@@ -48,6 +59,15 @@ def test_a_prompt_inside_code_is_refused(line):
         'bash -c "model < {prompt_file} > {out}"',
         "ssh gpu model {prompt_file} {out}",
         "sh -c 'echo {{prompt}}' {out}",
+        """model --json '{"prompt": "{prompt}", "out": "{out}"}'""",
+        'model "prompt={prompt} out={out}"',
+        "model --voice julia --prompt {prompt} {out}",
+        "python -u gen.py \"prompt='{prompt}'\" out={out}",
+        "python -m gen \"prompt='{prompt}'\" out={out}",
+        "python gen.py --transport ssh --shell bash {prompt} {out}",
+        'sh -c \'model "$1" "$2"\' sh "{prompt}; loud" {out}',
+        "pwsh -File gen.ps1 -Prompt {prompt} -Out {out}",
+        pytest.param(f"sh -c '{'true; ' * 100}model \"$@\"' sh {{prompt}} {{out}}", id="a long script"),
     ],
 )
 def test_a_prompt_that_is_only_passed_on_is_accepted(line):
