@@ -34,6 +34,8 @@ class Outcome:
     unmet: tuple[str, ...] = ()
     unchecked: tuple[str, ...] = ()
     wishes: Wishes | None = None
+    all_met: bool = False
+    """Every wish was met, and every option of delivery."""
     warnings: tuple[str, ...] = ()
     edits: tuple[str, ...] = ()
     deliveries: dict[str, dict[str, Path]] = field(default_factory=dict)
@@ -52,9 +54,10 @@ class Outcome:
             error=result.error,
             score=result.best.score if result.best else None,
             takes=total_cost(result.takes),
-            unmet=tuple(item.text for item in result.rubric.items if passed.get(item.id) is False),
+            unmet=(*(item.text for item in result.rubric.items if passed.get(item.id) is False), *result.undelivered),
             unchecked=tuple(item.text for item in result.rubric.items if judged and passed.get(item.id) is None),
             wishes=result.wishes if judged else None,
+            all_met=result.wishes.all_met and not result.undelivered,
             warnings=result.warnings,
             edits=result.delivery.edits if result.delivery else (),
             deliveries={delivery.name: delivery.files for delivery in result.deliveries},

@@ -46,7 +46,7 @@ def batch(
             show_ending(report, summary, as_json=as_json)
             if not any(outcome.files for outcome in report.outcomes):
                 raise MiraError("No row came out. Mend the cause, and run the same command again.")
-            if strict and not all(outcome.wishes and outcome.wishes.all_met for outcome in report.outcomes):
+            if strict and not all(outcome.all_met for outcome in report.outcomes):
                 raise typer.Exit(3)
     finally:
         if as_json:

@@ -37,6 +37,8 @@ def show_result(result: Result) -> None:
     assert best is not None
     out.print()
     show_verdicts(result.rubric, _columns(result, best))
+    for missing in result.undelivered:
+        out.print(plain(f"Not delivered: {missing}.", "bold"), soft_wrap=True)
     _show_edits(result, best, tree.origin(best))
     _show_losers(result, best, tree)
     out.print()

@@ -45,7 +45,7 @@ def watch(work: Callable[[OnEvent], Result], *, folder: Path | None, as_json: bo
     if result.error:
         warn(f"The run stopped early. {result.error}")
         watcher.say_how_to_resume("Nothing is lost.")
-    if strict and not result.wishes.all_met:
+    if strict and (result.undelivered or not result.wishes.all_met):
         raise typer.Exit(3)
 
 

@@ -14,6 +14,7 @@ from mira.core.record import Record
 MAX_BUDGET = 200
 MAX_RATE = 192_000
 MAX_CUTS = 12
+MIN_CUT_SECONDS = 1
 
 Strategy = Literal["tree", "best-of-n", "direct"]
 
@@ -27,7 +28,7 @@ class DeliveryOptions(Record):
     loudness: float | None = Field(default=None, ge=-60, le=-5, description="The loudness in LUFS.")
     stems: bool = Field(default=False, description="Also deliver each part in a file of its own.")
     pdf: bool = Field(default=False, description="Also deliver the score and each part as PDF.")
-    cuts: tuple[Annotated[float, Field(ge=1, le=MAX_SECONDS)], ...] = Field(
+    cuts: tuple[Annotated[float, Field(ge=MIN_CUT_SECONDS, le=MAX_SECONDS)], ...] = Field(
         default=(), max_length=MAX_CUTS, description="Also deliver versions of these lengths in seconds."
     )
 

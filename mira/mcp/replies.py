@@ -40,6 +40,7 @@ def of_run(result: Result, *, interrupted: bool) -> CallToolResult:
         "error": result.error,
         "next": _next_step(result, interrupted=interrupted),
         "wishes": result.wishes.model_dump(),
+        "undelivered": list(result.undelivered),
         "warnings": list(result.warnings),
         "verdicts": _verdicts(result.rubric, judged.verdicts if judged else {}),
         "edits": list(result.delivery.edits) if result.delivery else [],

@@ -173,6 +173,8 @@ class Finished(_Event):
     delivery: Delivery | None = None
     further: tuple[NamedDelivery, ...] = ()
     """What is delivered beside the full piece."""
+    undelivered: tuple[str, ...] = ()
+    """What an option of delivery asked for and did not get, each with the reason."""
     error: str | None = None
     """Why the run stopped short. A resume goes on from there."""
 

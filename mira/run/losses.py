@@ -23,6 +23,7 @@ def record_losses(run: Run) -> None:
         else:
             role, fault = next(iter(faults.items()))
             name = take.files[role].relative_to(state.folder).as_posix()
+            _set_delivery_aside(run, take)
             run.record(Lost(take=take.id, error=f"{name} {fault}, so {take.id} cannot be used."))
 
 
@@ -41,6 +42,22 @@ def _delivered_copies(run: Run, take: Take) -> dict[str, Path]:
         return {}
     ledger = Ledger(run.state.folder)
     return {role: path for role, path in run.state.locate(end.files).items() if ledger.is_ours(path)}
+
+
+def _set_delivery_aside(run: Run, take: Take) -> None:
+    """It is all that is left of a winner, and the next one would replace it."""
+    end, folder = run.state.delivered, run.state.folder
+    if not end or end.best != take.id:
+        return
+    files = [path for each in (end, *end.further) for path in run.state.locate(each.files).values() if path.is_file()]
+    if not files:
+        return
+    aside = folder / f"{take.id}-delivered"
+    with writing(folder):
+        aside.mkdir(exist_ok=True)
+        for path in files:
+            shutil.copyfile(path, aside / path.name)
+    run.warn(f"What was delivered of {take.id} is kept in {aside.name}.")
 
 
 def _restore(run: Run, take: Take, copies: dict[str, Path]) -> None:

@@ -43,6 +43,8 @@ class Result(Record):
     """How the stated items fare in what is delivered."""
     deliveries: tuple[NamedDelivery, ...] = ()
     """All that is handed over. `files` and `delivery` describe the first."""
+    undelivered: tuple[str, ...] = ()
+    """What an option such as `stems` asked for and did not get, each with the reason."""
     interrupted: bool = False
     """The run is unfinished and no process is working on it, so it waits for a resume."""
 
@@ -78,6 +80,7 @@ class Result(Record):
             delivery=end.delivery,
             wishes=wishes,
             deliveries=tuple(each.model_copy(update={"files": state.locate(each.files)}) for each in deliveries),
+            undelivered=end.undelivered,
         )
 
     def to_json(self) -> str:

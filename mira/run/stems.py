@@ -10,6 +10,7 @@ from mira.core.roles import is_stem
 from mira.core.take import Take
 from mira.core.wording import count
 from mira.edits.separating import Separator
+from mira.run.delivery.checking import failed_separations
 from mira.run.delivery.form import form_for
 from mira.run.open_run import Run
 from mira.run.state import RunState
@@ -96,11 +97,8 @@ class Stems:
             return best
         edits = self._separations(self._mix_of(best))
         stems = {role: path for edit in edits for role, path in edit.files.items() if is_stem(role)}
-        for edit in edits:
-            if edit.error and not any(each.files and each.operation.repeats(edit.operation) for each in edits):
-                self._run.warn(
-                    f"Stems are missing, as {edit.id} failed: {edit.error} To try again, resume with --more."
-                )
+        for edit in failed_separations(self._tree, self._mix_of(best)):
+            self._run.warn(f"Stems are missing, as {edit.id} failed: {edit.error} To try again, resume with --more.")
         files = best.files | stems
         if self.editor.backend.info.gives_stems and not any(map(is_stem, files)):
             self._run.warn(f"The generator made {best.id} without stems, and cannot add them afterwards.")

@@ -4,7 +4,7 @@ import platform
 from collections.abc import Collection, Sequence
 
 from mira._support.models.devices import largest_card_bytes
-from mira.core.checks import Lyrics
+from mira.core.checks import DeliveryCheck, Lyrics
 from mira.core.controls import Controls
 from mira.core.errors import ConfigError, InputError
 from mira.core.preset import Preset
@@ -55,7 +55,7 @@ def refuse_overlong(panel: Panel, controls: Controls) -> None:
 def coverage_advice(panel: Panel, rubric: Rubric, kinds: Collection[str]) -> list[str]:
     """What to say before takes are paid for that cannot be judged in full."""
     stated = [item for item in rubric.items if item.source == "stated"]
-    uncovered = panel.uncovered(stated, kinds)
+    uncovered = [item for item in panel.uncovered(stated, kinds) if not isinstance(item.check, DeliveryCheck)]
     if not uncovered or "audio" not in kinds or "abc" in kinds:
         return []
     count = f"{len(uncovered)} of your {len(stated)} wishes will go unchecked, with no hint to steer the search by."

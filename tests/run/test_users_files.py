@@ -51,6 +51,16 @@ def test_the_winner_comes_back_from_its_delivery_when_the_takes_are_deleted():
     assert again.best.files["text"].read_bytes() == first.files["text"].read_bytes()
 
 
+def test_the_delivery_of_a_lost_winner_is_not_overwritten():
+    agent = Agent(Tape(groove(4, bpm=90), groove(4)), budget=2, verifiers=["notation"], strategy="direct")
+    first = agent.refine("a groove", bits=24)
+    delivered = first.files["audio"].read_bytes()
+    first.best.files["audio"].unlink()
+    again = agent.resume(first.run, more=1)
+    assert again.best.id != first.best.id
+    assert (first.run / f"{first.best.id}-delivered" / "best.wav").read_bytes() == delivered
+
+
 def test_a_journal_with_any_lines_missing_opens_or_is_named_as_damaged(tmp_path):
     run = Agent(Tape(groove(9, bpm=90), groove(9, bpm=118)), budget=2).refine("120 BPM, 6 seconds").run
     lines = (run / "journal.jsonl").read_bytes().splitlines(keepends=True)

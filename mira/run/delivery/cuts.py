@@ -40,14 +40,23 @@ def make_cut(take: Take, rubric: Rubric, editors: Sequence[Editor], panel: Panel
         if editor.cost(operation) or operation.last_resort:
             continue
         folder = Path(tempfile.mkdtemp(dir=scratch))
-        job = Job(prompt=take.prompt, controls=take.controls, seed=take.seed, folder=folder, parent_files=take.files, operation=operation)
+        job = Job(
+            prompt=take.prompt,
+            controls=take.controls,
+            seed=take.seed,
+            folder=folder,
+            parent_files=take.files,
+            operation=operation,
+        )
         try:
             files = dict(editor.apply(job).files)
         except GenerationFailed as error:
             reason = str(error)
             continue
         cut = take.model_copy(update={"files": files, "verdicts": panel.judge(files, rubric.items)})
-        best = max(best, cut, key=lambda each: (bool(each.verdicts["duration"].passed), rank_key(rubric, each.verdicts)))
+        best = max(
+            best, cut, key=lambda each: (bool(each.verdicts["duration"].passed), rank_key(rubric, each.verdicts))
+        )
         if all(verdict.passed is not False for verdict in best.verdicts.values()):
             break
     if not best.verdicts["duration"].passed:

@@ -6,7 +6,10 @@ from pathlib import Path
 
 from mira._support.ledger import Ledger
 from mira._support.storage import move_into_place
+from mira.core.formats import FORMATS
 from mira.core.roles import file_names
+from mira.run.events import Finished
+from mira.run.journal import read_events
 from mira.run.open_run import Run
 from mira.run.state import RunState
 
@@ -36,10 +39,17 @@ class Shelf:
                 self._run.warn(f"{wanted} has your changes, so it is kept, and mira's own is {target.name}.")
         return places
 
-    def clear(self, keeping: Iterable[Path]) -> None:
-        """Remove what is left of an earlier winner, such as the stem of a part that has gone."""
-        for path in set(self._folder.glob(f"{NAME}*")) - {self._folder / name for name in keeping}:
-            if self._ledger.is_ours(path):
+    def clear(self, keeping: Iterable[Path], *, spare_other_formats: bool) -> None:
+        """Remove what is left of earlier deliveries, such as the stem of a part that has gone."""
+        kept = {self._folder / name for name in keeping}
+        spared = {f".{name}" for name in FORMATS} - {path.suffix for path in kept} if spare_other_formats else set()
+        ends = [event for event in read_events(self._folder) if isinstance(event, Finished)]
+        # By name, since a copy that the user has made of one has the same digest.
+        earlier = {
+            path for end in ends for each in (end, *end.further) for path in self._run.state.locate(each.files).values()
+        }
+        for path in earlier - kept:
+            if path.suffix not in spared and self._ledger.is_ours(path):
                 path.unlink()
 
 

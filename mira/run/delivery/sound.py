@@ -1,6 +1,5 @@
 """The delivered audio: a mix, its intro and its stems, brought together to one form."""
 
-import shutil
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -10,10 +9,10 @@ from mira import audio
 from mira.audio import Clip
 from mira.audio.mixing import gain_between, joined, mixed
 from mira.audio.resampling import resample
-from mira.audio.tagging import write_loop_points
-from mira.core.formats import FORMATS, nearest_rate
+from mira.audio.tagging import LoopPoints, write_loop_points
+from mira.core.formats import nearest_rate
 from mira.core.options import DeliveryOptions
-from mira.core.roles import INTRO, LAYER, LOOP, STEM, is_sound, is_stem
+from mira.core.roles import INTRO, LAYER, LOOP, STEM, is_stem
 
 _LOUDNESS_PRECISION_LU = 0.1
 
@@ -60,13 +59,13 @@ class Sound:
             return sound._with_mix(audio.normalise(sound.mix, None))._noting("lowered to a peak of -1 dBFS")
         return sound
 
-    def write(self, folder: Path, form: DeliveryOptions) -> dict[str, Path]:
+    def write(self, folder: Path, form: DeliveryOptions, bits: int) -> dict[str, Path]:
         files: dict[str, Path] = {}
         for role, clip, loop_start in self._clips():
             files[role] = folder / f"{len(files)}.{form.format}"
-            audio.write(clip, files[role], bits=form.bits or 16, dither=True)
+            audio.write(clip, files[role], bits=bits, dither=True)
             if loop_start is not None:
-                write_loop_points(files[role], start=loop_start, length=len(clip.frames) - loop_start, rate=clip.rate)
+                write_loop_points(files[role], LoopPoints(loop_start, len(clip.frames), clip.rate))
         return files
 
     def _clips(self) -> Iterator[tuple[str, Clip, int | None]]:
@@ -104,20 +103,3 @@ class Sound:
 
     def _noting(self, change: str) -> Self:
         return replace(self, changes=(*self.changes, change))
-
-
-def is_in_form(files: Mapping[str, Path], form: DeliveryOptions) -> bool:
-    """Whether a take's audio can be delivered as it is."""
-    same_format = all(path.suffix == f".{form.format}" for role, path in files.items() if is_sound(role))
-    return same_format and INTRO not in files and (form.bits, form.rate, form.loudness) == (None, None, None)
-
-
-def copy(files: Mapping[str, Path], folder: Path, *, loop: bool) -> dict[str, Path]:
-    """A take's audio with the samples that it has, and loop points."""
-    copies: dict[str, Path] = {}
-    for role in filter(is_sound, files):
-        copies[role] = path = Path(shutil.copyfile(files[role], folder / f"{len(copies)}{files[role].suffix}"))
-        if loop and path.suffix[1:] in FORMATS:
-            clip = audio.read(path)
-            write_loop_points(path, start=0, length=len(clip.frames), rate=clip.rate)
-    return copies
