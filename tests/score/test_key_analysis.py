@@ -5,7 +5,7 @@ import pytest
 
 from mira.core.pitch import Tonality
 from mira.score.abc import read
-from mira.score.key_analysis import analyse_key, is_in_key, why_not_in_key
+from mira.score.key_analysis import analyse_key, bass_bears_out, is_in_key, why_not_in_key
 from tests.score.abc.abc2midi import corpus_tunes
 
 
@@ -57,3 +57,13 @@ def test_a_key_or_its_relative_is_heard(key, heard):
 )
 def test_modes(body, doubt):
     assert why_not_in_key(read(f"K:Ddor\n{body}"), Tonality("D", "dorian")) == doubt
+
+
+@pytest.mark.parametrize(
+    ("seventh", "bass", "borne_out"),
+    [("^F", "G,4|C,4|C,4|G,4|", True), ("=F", "G,4|C,4|C,4|G,4|", False), ("^F", "C,4|G,4|G,4|C,4|", False)],
+)
+def test_a_bass_and_a_leading_note_bear_out_a_key_that_the_profiles_take_for_its_subdominant(seventh, bass, borne_out):
+    score = read(f"X:1\nM:4/4\nL:1/4\nK:G\nV:1\nGBdB|cEGc|ecA{seventh}|G4|\nV:2\n{bass}\n")
+    assert analyse_key(score) == Tonality("C")
+    assert bass_bears_out(score, Tonality("G")) is borne_out

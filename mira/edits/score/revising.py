@@ -148,9 +148,10 @@ def _form(score: Score, missed: Sequence[Check], asked: Controls) -> Controls | 
     controls = Controls.of(asked.checks, wanted)
     if controls.duration and not (controls.length or controls.structure):
         bars = bars_lasting(score, controls.duration, controls.tempo if "tempo" in kinds else None)
-        # A repair would bend the tempo to fit the time, which an exact length and a named tempo have no use for.
-        holds_tempo = is_exact(controls.duration) or "tempo" in kinds
-        controls = controls.model_copy(update={"length": bars} | ({"duration": None} if holds_tempo else {}))
+        exact = {"duration": None} if is_exact(controls.duration) else {}
+        controls = controls.model_copy(update={"length": bars} | exact)
+    if "tempo" in kinds:  # A repair would bend it to fit the time.
+        controls = controls.model_copy(update={"duration": None})
     return controls if wanted else None
 
 

@@ -176,7 +176,9 @@ def _clashing(earlier: Sequence[Item], new: Sequence[Item], fixed: Sequence[Chec
     excused = {item.check for item in craft_items([])} - {item.check for item in craft_items(new)}
     gone = [item for item in earlier if item.source == "craft" and item.check in excused]
     held = (
-        [*asked, *fixed] if replaced & {"length", "duration"} and not contradictions([*asked, *fixed]) else list(asked)
+        [*asked, *fixed]
+        if replaced & {"length", "duration", "tempo"} and not contradictions([*asked, *fixed])
+        else list(asked)
     )
     for item in sorted(earlier, key=_drop_order):
         if item.check is None or item.span or item in gone or (item.check in asked and item.source == "stated"):

@@ -168,7 +168,7 @@ def test_new_music_that_is_louder_than_the_old_does_not_clip(edit, rig):
     [
         (BASE, ("repaint", 8, 4), {}, "a later end_s"),
         (BASE, ("repaint", -4, 0), {}, "a later end_s"),
-        (BASE, ("cover", 4, 8), {}, "cannot cover"),
+        (BASE, ("remix", 4, 8), {}, "cannot remix"),
         (BASE, ("add", 0, 12), {"track": "kazoo"}, "no track 'kazoo'"),
         ("acestep-v15-turbo", ("add", 0, 12), {"track": "bass"}, "cannot add"),
         ("acestep-v15-sft", ("add", 0, 12), {"track": "bass"}, "cannot add"),
