@@ -9,7 +9,8 @@ from mira.planning.parser.timing import AMOUNT_OF_TIME, seconds
 
 _RATE = r"(?:22\.05|32|44[.,]1|48|88[.,]2|96|176[.,]4|192) ?k(?:hz)?|(?:22,?050|44,?100|(?:32|48|96|192),?000) ?hz"
 _BITS = r"(?:16|24|32)[- ]?bits?"
-_CONTAINER = r"\.?(?:wav|flac|aiff?|mp3|ogg|opus(?= file| format)|m4a)s?"
+_OPUS = r"opus(?= file| format)|(?:(?<=\bas )|(?<=\band )|(?<=hz )|(?<=\.))opus(?! (?:no\b|\d))"
+_CONTAINER = rf"\.?(?:wav|flac|aiff?|mp3|ogg|{_OPUS}|m4a)s?"
 _FORMAT = (
     rf"{START}(?:(?:(?:deliver|export|render|save|bounce|output)(?:e?d)?(?: it)? )?(?:as|in|at|to) (?:an? )?"
     r"|(?:(?:file|output|audio) )?(?:format|sample rate|bit depth) ?[:=] ?)?"
