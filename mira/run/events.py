@@ -119,6 +119,8 @@ class Lost(_Event):
 class Warned(_Event):
     event: Literal["warned"] = "warned"
     message: str
+    of_delivery: bool = Field(default=False, exclude_if=lambda flag: not flag)
+    """It holds only until the run is to be delivered again."""
 
 
 class Extended(_Event):

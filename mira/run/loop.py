@@ -105,8 +105,9 @@ class Loop:
         """Take a planned run from wherever its journal stops to its end."""
         state, backend = run.state, self._bound(self.backend, run)
         stems = Stems(run, backend)
-        for message in (backend.info.caveat, *form_warnings(state.tree.plan.rubric, state.chosen_form), stems.outlook):
-            run.warn(message)
+        run.warn(backend.info.caveat)
+        for message in (*form_warnings(state.tree.plan.rubric, state.chosen_form), stems.outlook):
+            run.warn_of_delivery(message)
         panel = Panel([self._bound(verifier, run) for verifier in self.panel.verifiers])
         editors = editors_for(backend, panel.find_singing)
         propose, options = proposer(editors, state.tree), state.started.options

@@ -49,7 +49,7 @@ def _set_delivery_aside(run: Run, take: Take) -> None:
     end, folder = run.state.delivered, run.state.folder
     if not end or end.best != take.id:
         return
-    files = [path for each in (end, *end.further) for path in run.state.locate(each.files).values() if path.is_file()]
+    files = [path for path in run.state.files_of(end) if path.is_file()]
     if not files:
         return
     aside = folder / f"{take.id}-delivered"

@@ -85,6 +85,11 @@ class Run:
         if message and message not in self.state.warnings:
             self.record(Warned(message=message))
 
+    def warn_of_delivery(self, message: str) -> None:
+        """Tell the user something that a later delivery may make untrue."""
+        if message and message not in self.state.warnings:
+            self.record(Warned(message=message, of_delivery=True))
+
 
 def _remove(files: list[Path], folders: list[Path]) -> None:
     with suppress(OSError):  # Another run may have moved into a parent folder.

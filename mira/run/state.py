@@ -66,6 +66,7 @@ class RunState:
         """A run that had ended was asked for another form, and for nothing else."""
         self.queued = True
         """Whether no work has been done since the run was started or reopened."""
+        self._warnings_of_delivery: list[str] = []
         self._tree: Tree | None = None
         self._settled: set[str] = set()
 
@@ -94,8 +95,7 @@ class RunState:
         """Whether the run came to its own end, with its delivered files in place and nothing to try again."""
         if self.finished is None or self.finished.error or self.unjudged():
             return False
-        deliveries = (self.finished.files, *(each.files for each in self.finished.further))
-        return all(path.exists() for files in deliveries for path in self.locate(files).values())
+        return all(path.exists() for path in self.files_of(self.finished))
 
     @property
     def tree(self) -> Tree:
@@ -143,6 +143,11 @@ class RunState:
                 raise ValueError(f"{path} is outside the run")
         return {kind: self.folder / path for kind, path in files.items()}
 
+    def files_of(self, end: Finished) -> list[Path]:
+        """Where all that an end delivered is now."""
+        deliveries = (end.files, *(each.files for each in end.further))
+        return [path for files in deliveries for path in self.locate(files).values()]
+
     def unfinished(self) -> list[Take]:
         """The takes that are charged, and still to be generated or judged."""
         items = len(self.tree.plan.rubric.items)
@@ -158,7 +163,11 @@ class RunState:
         return [take for take in self.tree.takes.values() if take.error and take.files]
 
     def _follow_delivery(self, event: Event) -> None:
+        while isinstance(event, Reformatted | Extended) and self._warnings_of_delivery:
+            self.warnings.pop(self._warnings_of_delivery.pop(), None)
         match event:
+            case Warned(of_delivery=True):
+                self._warnings_of_delivery.append(event.message)
             case Reformatted():
                 self.chosen_form |= event.options
                 self.only_delivery_left |= bool(self.finished and self.finished.best and not self.finished.error)

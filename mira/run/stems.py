@@ -26,7 +26,7 @@ def check_for_stems(run: Run, backend: Backend) -> None:
         try:
             prepare("check", backend)
         except ConfigError as error:
-            run.warn(f"The generator cannot be asked for stems. {error}")
+            run.warn_of_delivery(f"The generator cannot be asked for stems. {error}")
 
 
 class Stems:
@@ -61,7 +61,7 @@ class Stems:
             info, takes = self.editor.backend.info, self._tree.takes.values()
             if info.gives_stems or info.plays_score or any(is_stem(role) for take in takes for role in take.files):
                 return ""
-            return "There can be no stems. They come from a score, or from a generator that offers them."
+            return "There can be no stems. They come from a generator that plays a score, or that offers them."
         if not self._cost:
             return "This generator extracts one instrument at a time. For stems, name the instruments."
         cost = f"Stems cost {count(self._cost, 'take')} of the budget, and only the best take gets them."
@@ -76,7 +76,9 @@ class Stems:
         operations = self._unpaid(best)
         cost, left = sum(map(self.editor.cost, operations)), self._run.state.budget - tree.spent
         if cost > left:
-            self._run.warn(f"The budget is too small for the stems of {best.id}. Resume with --more {cost - left}.")
+            self._run.warn_of_delivery(
+                f"The budget is too small for the stems of {best.id}. Resume with --more {cost - left}."
+            )
             return []
         # The mix stays as it is, and so do its verdicts.
         return [
@@ -98,10 +100,12 @@ class Stems:
         edits = self._separations(self._mix_of(best))
         stems = {role: path for edit in edits for role, path in edit.files.items() if is_stem(role)}
         for edit in failed_separations(self._tree, self._mix_of(best)):
-            self._run.warn(f"Stems are missing, as {edit.id} failed: {edit.error} To try again, resume with --more.")
+            self._run.warn_of_delivery(
+                f"Stems are missing, as {edit.id} failed: {edit.error} To try again, resume with --more."
+            )
         files = best.files | stems
         if self.editor.backend.info.gives_stems and not any(map(is_stem, files)):
-            self._run.warn(f"The generator made {best.id} without stems, and cannot add them afterwards.")
+            self._run.warn_of_delivery(f"The generator made {best.id} without stems, and cannot add them afterwards.")
         return best.model_copy(update={"files": files})
 
     def _mix_of(self, take: Take) -> Take:

@@ -4,7 +4,8 @@ import platform
 from collections.abc import Collection, Sequence
 
 from mira._support.models.devices import largest_card_bytes
-from mira.core.checks import DeliveryCheck, Lyrics
+from mira.core.checks import Lyrics
+from mira.core.checks.delivery import DeliveryCheck
 from mira.core.controls import Controls
 from mira.core.errors import ConfigError, InputError
 from mira.core.preset import Preset

@@ -90,7 +90,7 @@ def test_a_taste_that_has_learnt_more_makes_nothing_anew_and_says_so(batch):
 
 def test_a_heading_that_the_first_release_ignored_costs_its_rows_nothing(batch):
     [state] = states(batch("request", "flute"))
-    assert batch("request,format", "flute,mp3", flags=["--dry-run"]).json["generations"] == 1
+    assert batch("request,edits", "flute,no", flags=["--dry-run"]).json["generations"] == 1
     first, rest = (state.folder / JOURNAL).read_text().split("\n", 1)
     started = json.loads(first)
     del started["options"]["edits"]

@@ -46,6 +46,12 @@ def test_strict_wants_every_wish_checked_and_met(mira):
     assert mira("verify", "tune.abc", "--request", "2 bars, bittersweet", "--strict").status == 3
 
 
+def test_strict_wants_what_the_flags_ask_for(mira):
+    Path("tune.abc").write_text(TUNE)
+    outcome = mira("edit", "tune.abc", "in A major", "--stems", "--strict")
+    assert (outcome.status, "Not delivered: stems" in outcome.out) == (3, True)
+
+
 def test_a_batch_counts_wishes_for_each_row_and_in_all(mira):
     Path("cues.csv").write_text('request\n"4 bars in G major, bittersweet"\nwistful\n')
     outcome = mira("batch", "cues.csv", "--out", "music")

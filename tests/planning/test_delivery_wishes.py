@@ -14,6 +14,7 @@ from mira.planning.parser import read_request
             "export as 24-bit/48kHz WAV and MP3",
             [FileFormat(rate_hz=48_000, bits=24, container="wav"), FileFormat(container="mp3")],
         ),
+        ("as WAV and Opus", [FileFormat(container="wav"), FileFormat(container="opus")]),
         ("16-bit console music, mp3 artifacts, low-pass at 8 kHz, my magnum opus", []),
         ("funk with separate stems", [Stems()]),
         ("no stems, not mp3", []),

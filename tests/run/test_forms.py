@@ -113,7 +113,7 @@ def test_a_run_does_not_pass_without_what_its_options_ask_for():
     assert (first.status, first.wishes.all_met) == ("unmet", True)
     assert [each.split(" (")[0] for each in first.undelivered] == ["stems", "a PDF", "a 600-second version"]
     again = agent.resume(first.run, stems=False, cuts=[], pdf=False)
-    assert (again.status, again.undelivered) == ("passed", ())
+    assert (again.status, again.undelivered, again.warnings) == ("passed", (), ())
 
 
 @pytest.mark.parametrize(("words", "passed"), [("as MP3", False), ("as MP3 and WAV", None)])

@@ -52,7 +52,7 @@ def test_a_run_says_what_will_go_unchecked_before_it_spends():
     with pytest.raises(Stop):
         Agent(backend, tools=False, paper=True).refine("wistful, with flute, 90 BPM", on_event=see)
     assert backend.jobs == []
-    assert warnings[0].startswith("2 of your 3 wishes will go unchecked")
+    assert any(warning.startswith("2 of your 3 wishes will go unchecked") for warning in warnings)
     assert "--listener" in warnings[0]
 
 

@@ -102,13 +102,15 @@ class _Deliverer:
             try:
                 cut = make_cut(whole, asked, editors, self.panel, self.scratch)
             except GenerationFailed as error:
-                self.run.warn(f"There is no {seconds:g}-second version: {error}")
+                self.run.warn_of_delivery(f"There is no {seconds:g}-second version: {error}")
                 continue
             sound = self._sound(cut, asked, form.model_copy(update={"stems": False}))
             verdicts = self._verdicts(cut, sound, asked)
             for item in asked.items:
                 if (verdict := verdicts[item.id]).passed is False:
-                    self.run.warn(f'The {seconds:g}-second version misses "{item.text}": {verdict.evidence}.')
+                    self.run.warn_of_delivery(
+                        f'The {seconds:g}-second version misses "{item.text}": {verdict.evidence}.'
+                    )
             self._tag(sound, cut, asked, verdicts)
             drafts = sound.files | self._copies(cut, (role for role in cut.files if role in ("abc", "midi")))
             yield NamedDelivery(name=name, files=self.shelf.place(drafts, f"{NAME}-{name}"), verdicts=verdicts)
@@ -130,7 +132,7 @@ class _Deliverer:
         try:
             return draft(take, form, self._folder(), loop=is_loop(rubric) and self._is_labelled, from_stems=from_stems)
         except InputError as error:
-            self.run.warn(f"The best take is delivered as it came. {error}")
+            self.run.warn_of_delivery(f"The best take is delivered as it came. {error}")
             return copy(take.files, self._folder())
 
     def _verdicts(self, take: Take, sound: "Drafts", rubric: Rubric) -> dict[str, Verdict]:
@@ -141,7 +143,9 @@ class _Deliverer:
         try:
             return self.panel.judge({role: files[role] for role in take.files}, rubric.items)
         except MiraError as error:
-            self.run.warn(f"The delivered file could not be judged, so the verdicts are those of the take. {error}")
+            self.run.warn_of_delivery(
+                f"The delivered file could not be judged, so the verdicts are those of the take. {error}"
+            )
             return take.verdicts
 
     def _keep_own_loop(self, take: Take, sound: "Drafts") -> None:
@@ -149,7 +153,7 @@ class _Deliverer:
 
         source, path = self.run.state.tree.origin(take).files.get("audio"), sound.files.get("audio")
         if source and path and self._is_labelled and not carry_loop_points(source, path):
-            self.run.warn("The recording came with loop points, which a new length or MP3 cannot keep.")
+            self.run.warn_of_delivery("The recording came with loop points, which a new length or MP3 cannot keep.")
 
     def _tag(self, sound: "Drafts", take: Take, rubric: Rubric, verdicts: Mapping[str, Verdict]) -> None:
         from mira.audio.tagging import write_tags
@@ -163,7 +167,7 @@ class _Deliverer:
             for path in sound.files.values():
                 write_tags(path, tags)
         except (InputError, ValueError) as error:
-            self.run.warn(f"The delivered audio has no tags: {error}")
+            self.run.warn_of_delivery(f"The delivered audio has no tags: {error}")
 
     def _copies(self, take: Take, roles: Iterable[str]) -> dict[str, Path]:
         return {role: Path(shutil.copyfile(take.files[role], self._folder() / take.files[role].name)) for role in roles}
@@ -176,9 +180,9 @@ class _Deliverer:
                 if form.pdf:
                     pages |= print_pages(score, self._folder())
             except InputError as error:
-                self.run.warn(f"The best take could not be engraved. {error}")
+                self.run.warn_of_delivery(f"The best take could not be engraved. {error}")
         elif form.pdf:
-            self.run.warn("There is no PDF, because the best take has no score.")
+            self.run.warn_of_delivery("There is no PDF, because the best take has no score.")
         return pages
 
 

@@ -36,7 +36,9 @@ class Shelf:
             move_into_place(files[role], target)
             places[role] = Path(target.name)
             if places[role] != wanted:
-                self._run.warn(f"{wanted} has your changes, so it is kept, and mira's own is {target.name}.")
+                self._run.warn_of_delivery(
+                    f"{wanted} has your changes, so it is kept, and mira's own is {target.name}."
+                )
         return places
 
     def clear(self, keeping: Iterable[Path], *, spare_other_formats: bool) -> None:
@@ -45,9 +47,7 @@ class Shelf:
         spared = {f".{name}" for name in FORMATS} - {path.suffix for path in kept} if spare_other_formats else set()
         ends = [event for event in read_events(self._folder) if isinstance(event, Finished)]
         # By name, since a copy that the user has made of one has the same digest.
-        earlier = {
-            path for end in ends for each in (end, *end.further) for path in self._run.state.locate(each.files).values()
-        }
+        earlier = {path for end in ends for path in self._run.state.files_of(end)}
         for path in earlier - kept:
             if path.suffix not in spared and self._ledger.is_ours(path):
                 path.unlink()

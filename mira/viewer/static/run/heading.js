@@ -45,6 +45,7 @@ export function heading({ source, config, runId, refresh }) {
       run.interrupted && html("p.notice", `This run was stopped before its end, and its finished takes are kept. To go on, ${config.read_only ? "" : "press Resume, or "}run `, html("code", run.resume_command)),
       config.exported && isActive(run) && html("p.notice", "This run was still under way when it was exported."),
       run.error && run.status !== "cancelled" && html("p.problem", run.error),
+      run.undelivered.length > 0 && html("p.problem", `Not delivered: ${run.undelivered.join("; ")}.`),
       run.warnings.length > 0 && html("ul.warnings", { "aria-label": "Warnings" }, run.warnings.map((text) => html("li", text))),
       isActive(run) && !run.takes.length && html("p.waiting", run.status === "queued" ? "Waiting for a worker…" : "Reading the request…"),
     );
