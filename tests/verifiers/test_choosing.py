@@ -52,8 +52,8 @@ def test_a_run_says_what_will_go_unchecked_before_it_spends():
     with pytest.raises(Stop):
         Agent(backend, tools=False, paper=True).refine("wistful, with flute, 90 BPM", on_event=see)
     assert backend.jobs == []
-    assert any(warning.startswith("2 of your 3 wishes will go unchecked") for warning in warnings)
-    assert "--listener" in warnings[0]
+    [advice] = [warning for warning in warnings if warning.startswith("2 of your 3 wishes will go unchecked")]
+    assert "--listener" in advice
 
 
 @pytest.mark.parametrize(
