@@ -9,6 +9,9 @@ _INTERPRETER = re.compile(
     r"(?:a|ba|c|da|fi|k|mk|pw|tc|tcl|z)?sh|(?:i?python|pypy|perl|ruby|php|lua)[\d.]*|py|node(?:js)?|deno|bun|[gmn]?awk"
     r"|julia|r|rscript|osascript|powershell"
 )
+_TAKE_A_COMMAND_LINE = dict.fromkeys(("su", "runuser", "sg", "script", "nix-shell"), ("-c", "--command", "--run")) | {
+    "env": ("-S", "--split-string")
+}
 _PROMPT = re.compile(r"(?<!\{)\{prompt[:}]")
 _CODE_OPTION = re.compile(r"-[a-z]*[ce]|(?:--)?eval|--command")
 _SCRIPT = re.compile(r".*\.[A-Za-z]\w*")
@@ -38,9 +41,11 @@ def _is_code(earlier: Sequence[str], prompt: str) -> bool:
 
 
 def _joins_its_arguments(name: str, before: str, own: Sequence[str]) -> bool:
-    """These hand all that follows to a shell, as one line."""
+    """These hand what follows to a shell, as one line."""
     if name == "ssh":
         return not re.fullmatch(r"--\w.*", before)
+    if name in _TAKE_A_COMMAND_LINE:
+        return bool(own) and own[-1] in _TAKE_A_COMMAND_LINE[name]
     return name in ("cmd", "powershell", "pwsh") and any(each.lower() in ("/c", "/k", "-c", "-command") for each in own)
 
 

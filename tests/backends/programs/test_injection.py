@@ -24,6 +24,8 @@ from mira.core.errors import ConfigError
         'docker exec gpu /bin/tcsh -c "model {prompt}" {out}',
         'python wrap.py sh -c "model {prompt}" {out}',
         'su music -c "model {prompt} {out}"',
+        'su music -c "model {prompt}" {out}',
+        'env -S "model {prompt}" {out}',
         'sbatch --wrap "model {prompt} {out}"',
         "ssh gpu model {prompt} {out}",
         'bash --rcfile own.sh -c "model {prompt}" {out}',
