@@ -75,7 +75,7 @@ TRAITS: Mapping[str, Callable[[Recording], Leaning | None]] = {
     "swung": _swung,
     "percussive": _percussive,
 }
-"""Each gives None where it cannot be measured. docs/hearing.md shows how far each beats chance."""
+"""Each gives None where it cannot be measured. docs/results.md shows how far each beats chance."""
 
 
 def _leaning(measured: float, evidence: str, *, midpoint: float, step: float) -> Leaning:

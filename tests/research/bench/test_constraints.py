@@ -157,7 +157,7 @@ def test_the_statistics_match_worked_examples():
         ("CE|GE|CE|GE|]", Structure(form="AB", unit_bars=2), False, False),
         ("CE|GE|FD|DC|z2|]", Rhythm(quarters=[1, 2]), False, False),
         ("C|EG|EF|DD|C|]", Length(bars=5), False, False),
-        # Each row from here on is a line of the table in docs/constraint-bench.md.
+        # Each row from here on is a difference that docs/reference/research.md names.
         ("CE|GEFD|EG|DC|]", Meter(signature="2/4"), False, True),
         ("CE|GEFD|EG|DC|]", Length(bars=5), False, True),
         ("CE|GE|FD|^FF|]", Final(note="F#"), True, False),

@@ -1,4 +1,4 @@
-"""The accuracy figures in docs/signal.md: `python -m tests.verifiers.signal.accuracy`.
+"""The accuracy figures in docs/results.md: `python -m tests.verifiers.signal.accuracy`.
 
 Thresholds were tuned on rendered seeds below 2000 and on the songs in `TUNED_ON`, so neither counts as held out.
 """

@@ -1,4 +1,4 @@
-"""The figures on broken sound in docs/signal.md: `python -m tests.verifiers.signal.broken_sound FOLDER...`.
+"""The figures on broken sound in docs/results.md: `python -m tests.verifiers.signal.broken_sound FOLDER...`.
 
 Each folder is searched for whole, sound pieces. Thresholds were tuned on the files whose name has an even first byte
 of SHA-256, so only the others are read.

@@ -1,4 +1,4 @@
-"""The key figures in docs/signal.md: `python -m tests.verifiers.signal.key_accuracy GTZAN_AUDIO GTZAN_KEYS TAKES`.
+"""The key figures in docs/results.md: `python -m tests.verifiers.signal.key_accuracy GTZAN_AUDIO GTZAN_KEYS TAKES`.
 
 The folders hold GTZAN's WAV files, Alexander Lerch's key labels for them, and generated takes with a `manifest.json`.
 A file is held out if the first byte of its name's SHA-256 is odd. Rendered seeds below 2000 were used for fitting.

@@ -2,7 +2,7 @@
 
 python -m tests.verifiers.tags.accuracy CACHE
 
-CACHE is a folder that keeps what the tagger heard. docs/tags.md explains the figures.
+CACHE is a folder that keeps what the tagger heard. docs/results.md gives the figures.
 """
 
 import json

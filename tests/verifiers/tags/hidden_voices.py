@@ -2,7 +2,7 @@
 
 python -m tests.verifiers.tags.hidden_voices SETS CACHE tune|held
 
-SETS holds the folders that docs/hearing.md lists, and CACHE keeps what the tagger heard.
+SETS holds the folders that docs/results.md lists, and CACHE keeps what the tagger heard.
 """
 
 import csv

@@ -2,7 +2,7 @@
 
 python -m tests.research.bench.hearing.public_sets SETS OUT
 
-SETS holds the folders that docs/hearing.md lists. OUT gets real-tune.csv, real-held.csv, generated-tune.csv and
+SETS holds the folders that docs/results.md lists. OUT gets real-tune.csv, real-held.csv, generated-tune.csv and
 generated-held.csv. Every rule here was fixed before any verifier heard a clip.
 """
 

@@ -2,7 +2,7 @@
 
 python -m tests.research.bench.hearing.trait_trials SETS [tune]
 
-SETS holds the folders that docs/hearing.md lists. The held-out half is measured, unless `tune` is given.
+SETS holds the folders that docs/results.md lists. The held-out half is measured, unless `tune` is given.
 """
 
 import csv

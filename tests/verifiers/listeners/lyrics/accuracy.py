@@ -1,4 +1,4 @@
-"""The figures in docs/lyrics.md: `python -m tests.verifiers.listeners.lyrics.accuracy MODEL RECORDINGS`.
+"""The figures in docs/results.md: `python -m tests.verifiers.listeners.lyrics.accuracy MODEL RECORDINGS`.
 
 RECORDINGS is a folder with fishin.ogg, nutcracker.ogg and trumpet.ogg. The guards were set on the `--tuning` clips.
 """
