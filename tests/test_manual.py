@@ -43,12 +43,12 @@ def test_the_examples_run(page, mira):
 @pytest.mark.parametrize("page", PAGES, ids=name)
 def test_every_command_and_flag_shown_exists(page):
     for line in re.findall(r"(?:^|^\$ |`)mira ([a-z]+(?: [^`\n]*)?)", "\n".join(quoted(page)), re.MULTILINE):
-        command, words = get_command(app), re.sub(r'"[^"]*"|#.*', "", line).split()
+        command, words = get_command(app), re.sub(r'"[^"]*"|#.*|&&.*', "", line).split()
         while hasattr(command, "commands") and words and words[0].islower() and words[0][0] != "-":
             assert words[0] in command.commands, line
             command = command.commands[words.pop(0)]
         flags = {flag for option in command.params for flag in (*option.opts, *option.secondary_opts)} | {"--help"}
-        assert set(re.findall(r"(?<!\S)--[a-z-]+", " ".join(words))) <= flags, line
+        assert set(re.findall(r"(?<!\S)--[a-z0-9-]+", " ".join(words))) <= flags, line
 
 
 def quoted(page):

@@ -5,8 +5,6 @@ from typing import Annotated
 
 import typer
 
-from mira.core.options import MAX_BUDGET
-
 
 def mcp(
     runs: Annotated[Path | None, typer.Option(metavar="DIR", help="Where runs are kept.", show_default="runs")] = None,
@@ -15,7 +13,7 @@ def mcp(
     ] = None,
     max_budget: Annotated[
         int | None,
-        typer.Option(min=1, max=MAX_BUDGET, metavar="N", help="The most takes for one run.", show_default="50"),
+        typer.Option(min=1, metavar="N", help="The most takes for one run.", show_default="50"),
     ] = None,
     wait: Annotated[
         float, typer.Option(min=0, metavar="SECONDS", help="How long a call waits before it answers with a run's id.")

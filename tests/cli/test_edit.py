@@ -161,8 +161,8 @@ def test_a_bad_request_leaves_no_folder(saved, tmp_path, music, request_, proble
     assert not (tmp_path / "run").exists()
 
 
-@pytest.mark.parametrize("wish", ["hit at 0:03.3", "up 2 semitones", "an intro, then a loop"])
-def test_the_composer_is_not_paid_for_what_only_an_edit_gives(tmp_path, wish):
+@pytest.mark.parametrize(("wish", "met"), [("hit at 0:03.3", 2), ("up 2 semitones", 1), ("an intro, then a loop", 2)])
+def test_the_composer_is_not_paid_for_what_only_an_edit_gives(tmp_path, wish, met):
     result = Agent("composer", verifiers=["notation", "signal"]).refine(f"8 seconds, {wish}", out=tmp_path / "run")
-    assert (result.wishes.met, sum(take.cost for take in result.takes)) == (1, 1)
-    assert any("`mira edit`" in warning for warning in result.warnings)
+    assert (result.wishes.met, sum(take.cost for take in result.takes)) == (met, 1)
+    assert any("`mira edit`" in warning for warning in result.warnings) is (met == 1)

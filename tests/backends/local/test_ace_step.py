@@ -86,7 +86,7 @@ def test_a_prompt_cannot_end_the_text(hear):
 
 @pytest.mark.parametrize(
     ("words", "language"),
-    [("It’s late", "en"), ("夜が明ける", "ja"), ("밤이 깊다", "ko"), ("夜深了", "zh"), ("Déjà tard", "unknown")],
+    [("It’s late", "en"), ("夜が明ける", "ja"), ("밤이 깊다", "ko"), ("夜深了", "zh"), ("Déjà tard", "fr")],
 )
 def test_lyrics_are_sung(hear, words, language):
     _, lyrics, _ = hear(lyrics=words)

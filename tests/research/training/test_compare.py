@@ -15,7 +15,7 @@ def server(monkeypatch):
     """A model that writes four bars, and eight only when it is told of the fault."""
     problem = suites.Problem("one", "mixed", (Length(bars=8), Final(note="D")), "Eight bars that end on D.")
     monkeypatch.setattr(suites, "problems", lambda *_, **__: [problem])
-    monkeypatch.setattr("mira.run.delivery._engrave", lambda *_: {})
+    monkeypatch.setattr("mira.run.delivery.deliverer.engrave", lambda *_: {})
     with ChatServer(otherwise=lambda asked: tune(B + A if len(asked.body["messages"]) > 2 else A)) as server:
         monkeypatch.setenv("MIRA_ABC_LLM_URL", server.url)
         yield server

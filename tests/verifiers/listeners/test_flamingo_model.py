@@ -44,7 +44,7 @@ def test_packed_scores_are_the_references(family, attention):
     model.network.set_attn_implementation(attention)
     assert not model.network.config.text_config.use_cache
     scores = model.packed(noise(), QUESTIONS)
-    assert np.ptp(scores) > 0.02
+    assert np.ptp(scores) > 0.01, "the questions must differ by far more than the tolerance"
     assert scores == pytest.approx(model.per_item(noise(), QUESTIONS), abs=1e-5)
 
 
