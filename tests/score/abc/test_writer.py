@@ -131,7 +131,8 @@ def test_a_transposing_part_is_written_at_its_own_pitch_and_sounds_right(semiton
 
 def test_a_song_keeps_its_pickup_marks_and_verses():
     text = (
-        'M:3/4\nL:1/4\nK:G\nP:Verse\n!p!D|"^dolce"(G2 B/G/)|.B z LA|G3-|\nw:A-ma-zing_ grace | how\nw:* Twas | the~end\n'
+        'M:3/4\nL:1/4\nK:G\nP:Verse\n!p!D|"^dolce"(G2 B/G/)|.B z LA|G3-|\n'
+        "w:A-ma-zing_ grace | how\nw:* Twas | the~end\n"
         "HG3|E3|\nw:_ sweet"
     )
     assert write(read(text)).splitlines()[5:] == [
