@@ -19,8 +19,7 @@ from mira import audio
 from mira.agent import Agent
 from mira.core.backend import Backend, BackendInfo, Job
 from mira.core.checks import Check, Duration, Instrument, Tempo
-from mira.core.checks.playing import PLAYING_KINDS
-from mira.core.controls import Controls
+from mira.core.controls import CONTROL_KINDS, Controls
 from mira.core.operation import Operation
 from mira.core.roles import is_stem
 from mira.score import abc
@@ -41,7 +40,7 @@ class BackendContract:
         assert isinstance(info, BackendInfo)
         assert info.name
         assert info.outputs
-        assert info.controls <= {*Controls.model_fields, "instrument", *PLAYING_KINDS} - {"instruments", "playing"}
+        assert info.controls <= CONTROL_KINDS
 
     def test_writes_every_declared_file_into_the_jobs_folder(self, backend: Backend, tmp_path: Path) -> None:
         files = self._take(backend, tmp_path / "take")

@@ -9,8 +9,7 @@ from mira.composer.preferences import Preferences
 from mira.composer.timeline.cast import cast
 from mira.core.backend import BackendInfo, Job
 from mira.core.checks import MAX_SECONDS
-from mira.core.checks.playing import PLAYING_KINDS
-from mira.core.controls import Controls
+from mira.core.controls import CONTROL_KINDS
 from mira.core.settings import Settings
 from mira.score import abc, synthesiser
 from mira.score.model import Score
@@ -22,7 +21,7 @@ class Composer:
         summary="Writes a score by rule and plays it on General MIDI instruments. Needs no key, GPU or download.",
         licence="MIT, with a GPL-2 SoundFont",
         outputs=synthesiser.OUTPUTS,
-        controls=frozenset(Controls.model_fields.keys() - {"instruments", "playing"} | {"instrument", *PLAYING_KINDS}),
+        controls=CONTROL_KINDS,
         english_only=True,
         plays_score=True,
         reads_any_words=False,

@@ -83,3 +83,7 @@ class Controls(Record):
     def vocals(self) -> bool | None:
         """True if singing is wanted, False if it is ruled out, None if nothing was said."""
         return next((check.present for check in self.instruments if check.name == "vocals"), None)
+
+
+CONTROL_KINDS = frozenset({*Controls.model_fields, "instrument", *PLAYING_KINDS} - {"instruments", "playing"})
+"""All that a backend can declare."""

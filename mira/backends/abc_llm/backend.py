@@ -15,7 +15,8 @@ from mira.backends.abc_llm.models import Model, Served
 from mira.backends.abc_llm.salvage import salvage
 from mira.core.backend import BackendInfo, Job
 from mira.core.checks import MAX_SECONDS
-from mira.core.controls import Controls
+from mira.core.checks.playing import PLAYING_KINDS
+from mira.core.controls import CONTROL_KINDS
 from mira.core.errors import ConfigError, GenerationFailed, InputError
 from mira.core.files import read_text
 from mira.core.settings import Settings
@@ -38,7 +39,7 @@ class AbcLlm:
             summary="A chat model writes the score, on a server or in this process, with a grammar and a repair.",
             licence="the model's own, with a GPL-2 SoundFont",
             outputs=synthesiser.OUTPUTS,
-            controls=frozenset(Controls.model_fields.keys() - {"instruments", "timeline", "underlay"} | {"instrument"}),
+            controls=CONTROL_KINDS - {"timeline", "underlay", *PLAYING_KINDS},
             controls_in_prompt=True,
             width=1 if self._in_process else settings.abc_llm_width,
             max_seconds=MAX_SECONDS,

@@ -35,7 +35,7 @@ def routes(dispatcher: Dispatcher) -> APIRouter:
 
     @router.put("/references", openapi_extra={"requestBody": _FILE_BODY})
     async def upload_reference(request: Request) -> Reference:
-        """Store a recording for runs to be like. The body is the file itself: WAV, FLAC, MP3, Ogg or AIFF."""
+        """Store a recording for runs to be like, or a score for their theme. The body is the file itself."""
         async with uploading:
             with tempfile.TemporaryFile() as file:
                 await read_body(request, file, max_bytes=MAX_REFERENCE_BYTES, timeout_s=UPLOAD_TIMEOUT_S)
