@@ -3,11 +3,12 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 
-from mira.planning.parser import timing, tonal
+from mira.planning.parser import tonal
 from mira.planning.parser.edits import INTERVAL, MOMENT, moment_s, semitones_in
 from mira.planning.parser.findings import GOES_ON, NAME, Finding, all_of, cover, followed, preceded
 from mira.planning.parser.negation import NEGATION
 from mira.planning.parser.numbers import NUMBER, START, number
+from mira.planning.parser.tempos import tempos
 
 Fields = Mapping[str, object]
 
@@ -67,7 +68,7 @@ def tempo_changes(text: str) -> Iterator[Finding]:
         start = match["start"] or match["from"]
         fields, opening = {"to": {"bpm": float(match["to"])}}, start and {"bpm": float(start)}
         gradual = bool(match["gradually"]) and not (match["bar"] or moment_s(match))
-        yield from _findings(match, "tempo_change", fields, opening, timing.tempos, says_more=gradual)
+        yield from _findings(match, "tempo_change", fields, opening, tempos, says_more=gradual)
 
 
 def _only(matches: list[re.Match[str]]) -> re.Match[str] | None:

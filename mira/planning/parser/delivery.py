@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from mira.planning.parser.durations import AMOUNT_OF_TIME, seconds
 from mira.planning.parser.findings import GOES_ON, Finding, all_of, followed, pattern, preceded
 from mira.planning.parser.numbers import NUMBER, START
-from mira.planning.parser.timing import AMOUNT_OF_TIME, seconds
 
 _RATE = r"(?:22\.05|32|44[.,]1|48|88[.,]2|96|176[.,]4|192) ?k(?:hz)?|(?:22,?050|44,?100|(?:32|48|96|192),?000) ?hz"
 _BITS = r"(?:16|24|32)[- ]?bits?"

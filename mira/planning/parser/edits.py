@@ -6,9 +6,9 @@ from itertools import pairwise
 
 from mira.core.checks import MAX_BARS, MAX_SECONDS
 from mira.lexicon import instruments
+from mira.planning.parser.durations import AMOUNT_OF_TIME, CLOCK, seconds
 from mira.planning.parser.findings import CLOSES, GOES_ON, OPENS, Finding, all_of, followed, pattern, preceded
 from mira.planning.parser.numbers import NUMBER, START, number
-from mira.planning.parser.timing import AMOUNT_OF_TIME, CLOCK, seconds
 
 _CLAUSE_OPENS = rf"{OPENS}|\x01 |\b(?:and|with|but|please|so|so that|where|want|need) "
 

@@ -3,9 +3,14 @@
 from dataclasses import dataclass
 
 from mira.lexicon import instruments
-from mira.planning.parser import chords, delivery, edits, melodic, playing, sections, timing, tonal
+from mira.planning.parser import chords, delivery, edits, melodic, playing, sections, tonal
+from mira.planning.parser.bars import lengths, meters
+from mira.planning.parser.durations import durations
 from mira.planning.parser.findings import INSTRUMENT, NAME, TIME, VALUE, Finding, cover, followed, pattern, preceded
+from mira.planning.parser.loops import loops
+from mira.planning.parser.loudness import loudnesses
 from mira.planning.parser.normalising import plain
+from mira.planning.parser.tempos import tempos
 from mira.planning.parser.times import Time, times
 
 # Order settles doubt: "thirty-second notes" is a rhythm before it can be a duration, and "A-B-A" a form before chords.
@@ -18,7 +23,7 @@ _BEFORE_CHORDS = (
     *edits.SCANNERS,
     *delivery.SCANNERS,
 )
-_AFTER_CHORDS = (*timing.SCANNERS, *tonal.KEY_SCANNERS, timing.loops)
+_AFTER_CHORDS = (loudnesses, tempos, meters, lengths, durations, *tonal.KEY_SCANNERS, loops)
 
 # Words that only spell out what a check of that kind means.
 _QUALIFIERS = {

@@ -5,8 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from mira.core.checks import MAX_BARS
 from mira.core.checks.timeline import LONGEST_STING_S
-from mira.planning.parser import changes, timing
+from mira.planning.parser import changes
+from mira.planning.parser.bars import lengths
+from mira.planning.parser.durations import durations
 from mira.planning.parser.findings import GOES_ON, OPENS, Finding, cover, followed, pattern, preceded
+from mira.planning.parser.loops import loops
 from mira.planning.parser.numbers import NUMBER, START, number
 
 _NAME = r"intro(?:duction)?|verse|pre-?chorus|chorus|bridge|outro|(?:seamless )?loop(?: seamlessly)?"
@@ -46,7 +49,7 @@ def sections(text: str) -> Iterator[Finding]:
         return  # These are tags, in no order.
     rest = cover(text, [(chain[0].start(), chain[-1].end()) for chain in lists], " ")
     more: list[tuple[str, Mapping[str, object]]] = []
-    if "loop" in names or (names == ["intro"] and any(timing.loops(rest))):
+    if "loop" in names or (names == ["intro"] and any(loops(rest))):
         if {*names} - {"loop"} != {"intro"} or len(names) > 2 or not any(map(_bars, listed)):
             return
         order = order[:: 1 if names[0] == "intro" else -1] if "loop" in names else [order[0], {"name": "loop"}]
@@ -56,7 +59,7 @@ def sections(text: str) -> Iterator[Finding]:
     elif len(names) < 2 or {_name(match) for match in named} - {*names, "loop"}:
         return
     sizes = [bars for section in order if isinstance(bars := section.get("bars"), float | int)]
-    if len(sizes) == len(order) and not any(timing.durations(rest)):
+    if len(sizes) == len(order) and not any(durations(rest)):
         more.append(("length", {"bars": sum(sizes)}))
     for chain in lists:
         form = pattern(_FORM).match(text, chain[-1].end())
@@ -114,8 +117,8 @@ def stings(text: str) -> Iterator[Finding]:
     match = pattern(r"\A(?:(?! with | of | by | and | the )[^,;\n]){0,60}?\b((?-i:sting)|stinger)\b").match(text)
     if match is None or not followed(match, GOES_ON):
         return
-    sizes = [(each.fields.get("seconds"), LONGEST_STING_S) for each in timing.durations(text)]
-    sizes += [(each.fields.get("bars"), _LONGEST_STING_BARS) for each in timing.lengths(text)]
+    sizes = [(each.fields.get("seconds"), LONGEST_STING_S) for each in durations(text)]
+    sizes += [(each.fields.get("bars"), _LONGEST_STING_BARS) for each in lengths(text)]
     if all(isinstance(size, float | int) and size <= most for size, most in sizes):
         yield Finding(*match.span(1), "sting", says_more=True)
 

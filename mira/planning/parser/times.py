@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from mira.core.span import Span
 from mira.lexicon import instruments
+from mira.planning.parser.durations import AMOUNT_OF_TIME, CLOCK, seconds
 from mira.planning.parser.findings import CLOSES, OPENS, PIECE, all_of, followed, pattern, preceded
 from mira.planning.parser.negation import NEGATION
 from mira.planning.parser.numbers import ABOUT, NUMBER, START, TO, number
-from mira.planning.parser.timing import AMOUNT_OF_TIME, CLOCK, seconds
 
 ENTERS = r"(?:enter(?:s|ing)?|(?:com(?:e|es|ing)|kick(?:s|ing)?) in|join(?:s|ing)?(?: in)?|start(?:s|ing)?|begins?)"
 RETURNS = r"(?:return(?:s|ing)?|re-?enter(?:s|ing)?|com(?:e|es|ing) back(?: in)?)"
