@@ -259,10 +259,7 @@ def _as_found(task: Task) -> Task:
         state = RunState.load(task.folder)
         spent = sum(take.cost for take in state.tree.takes.values() if take.files or take.error) if state.planned else 0
         options = task.spec.options
-        named = {
-            *state.chosen_form,
-            *options.model_dump(include=set(DeliveryOptions.model_fields), exclude_defaults=True),
-        }
+        named = {*state.chosen_form, *options.chosen_form}
         change = reformatting(state.chosen_form, options.model_dump(include=named))
         form = change.options if change else {}
         left = 0 if state.complete and not form.get("stems") else state.budget - spent

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import replace
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
@@ -31,6 +31,11 @@ class DeliveryOptions(Record):
     cuts: tuple[Annotated[float, Field(ge=MIN_CUT_SECONDS, le=MAX_SECONDS)], ...] = Field(
         default=(), max_length=MAX_CUTS, description="Also deliver versions of these lengths in seconds."
     )
+
+    @property
+    def chosen_form(self) -> dict[str, Any]:
+        """The options of delivery that differ from their defaults, as they are journalled."""
+        return self.model_dump(mode="json", include=set(DeliveryOptions.model_fields), exclude_defaults=True)
 
     @field_validator("bits", mode="before")
     @classmethod

@@ -1,6 +1,7 @@
 """The rubric: a request as a list of items that can each be judged alone."""
 
 from collections import Counter
+from collections.abc import Iterable
 from itertools import count
 from typing import Annotated, Literal
 
@@ -40,6 +41,11 @@ class Item(Record):
     def whole_check(self) -> Check | None:
         """The check, if it holds for the whole piece."""
         return None if self.span else self.check
+
+
+def items_for(checks: Iterable[Check], source: Source = "stated") -> list[Item]:
+    """An item for each check, in the check's own words."""
+    return [Item(text=str(check), source=source, type=check.item_type, check=check) for check in checks]
 
 
 class Rubric(Record):

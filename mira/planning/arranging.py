@@ -6,7 +6,7 @@ from mira.composer.ensembles import arrangement_for
 from mira.core.checks import Instrument
 from mira.core.checks.material import Chords
 from mira.core.errors import GenerationFailed, InputError
-from mira.core.rubric import Item
+from mira.core.rubric import Item, items_for
 from mira.planning.parser.findings import pattern, preceded
 from mira.score.model import Score
 from mira.score.tunes import melody_of, tune_of
@@ -45,7 +45,7 @@ def arranging_items(text: str, others: Sequence[Item], score: Score) -> list[Ite
         checks = (arrangement_for(text, named), tune_of(score, whole=True))
     except GenerationFailed as error:
         raise InputError(str(error)) from error
-    return [Item(text=str(check), type=check.item_type, check=check) for check in checks]
+    return items_for(checks)
 
 
 def states_chords(items: Sequence[Item]) -> bool:

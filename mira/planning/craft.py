@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import get_args
 
 from mira.core.checks import Sound
-from mira.core.rubric import Item
+from mira.core.rubric import Item, items_for
 from mira.planning.parser.negation import asks_for
 
 _STOPS = r"(?:end(?:s|ing)?|stop(?:s|ping)?|finish(?:es|ing)?|cut(?:s|ting)?(?:[- ]?off)?)"
@@ -74,7 +74,7 @@ def craft_items(stated: Sequence[Item]) -> list[Item]:
             checks.append(Sound(fault=fault))
         elif fault in _MAY_FILL_THE_TAKE and any(_asks_for_more_than(fault, item) for item in stated):
             checks.append(Sound(fault=fault, passages_allowed=True))
-    return [Item(text=str(check), source="craft", type=check.item_type, check=check) for check in checks]
+    return items_for(checks, "craft")
 
 
 def _asks_for_more_than(fault: str, item: Item) -> bool:

@@ -1,7 +1,6 @@
 """Plans for editing the user's own recording or score. Only what is stated counts, and nothing is implied."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import replace
 from math import inf
 
@@ -9,7 +8,7 @@ from mira.core.backend import BackendInfo
 from mira.core.checks import Check, Duration, Key, Shift, Sound, Tempo
 from mira.core.pitch import Pitch
 from mira.core.planner import Brief, Plan
-from mira.core.rubric import MAX_REQUEST_CHARACTERS, Item, Rubric
+from mira.core.rubric import MAX_REQUEST_CHARACTERS, Item, Rubric, items_for
 from mira.core.take import Draft
 from mira.planning.arranging import arranging_items, states_chords, without_arranging
 from mira.planning.craft import craft_items
@@ -100,7 +99,7 @@ def read_edit(text: str, source: Source, what: str) -> list[Item]:
     moved, rest = relative_changes(rest, source.now, TEMPO_RATIOS if source.is_score else _RECORDED_TEMPO_RATIOS)
     if source.now.tempo:
         rest, kept = _take_out(_SAME_TEMPO, rest)
-        moved += _items([source.now.tempo] if kept else [])
+        moved += items_for([source.now.tempo] if kept else [])
     rest, unread = _take_out(_UNREAD, rest)
     items = read_wishes(rest, what) if has_content(rest) or not (moved or faults or unread or arranges) else []
     items += [Item(text=words) for words in unread]
@@ -109,17 +108,13 @@ def read_edit(text: str, source: Source, what: str) -> list[Item]:
     # In "slower, 80 BPM" the number says how much.
     given = {item.whole_check.kind for item in items if item.whole_check}
     items += [item for item in moved if item.check and item.check.kind not in given]
-    return with_pulse(rest, items) + _items([Sound.checked(fault=fault) for fault in dict.fromkeys(faults)])
+    return with_pulse(rest, items) + items_for([Sound.checked(fault=fault) for fault in dict.fromkeys(faults)])
 
 
 def _take_out(words: str, text: str) -> tuple[str, list[str]]:
     """The text without the clauses that are these words, and those clauses."""
     clause = pattern(rf"{_OPENS}(?:make it )?({words}){_CLOSES}")
     return clause.sub(",", text), [match[1] for match in clause.finditer(text)]
-
-
-def _items(checks: Sequence[Check]) -> list[Item]:
-    return [Item(text=str(check), type=check.item_type, check=check) for check in checks]
 
 
 def _as_shift(keys: re.Match[str]) -> str:
@@ -134,7 +129,7 @@ def against(source: Source, item: Item) -> Item:
     match item.whole_check:
         case Shift() as shift if source.is_score:
             key = _shifted(source.now.key, shift.semitones)
-            return _items([key])[0].model_copy(update={"id": item.id}) if key else item
+            return items_for([key])[0].model_copy(update={"id": item.id}) if key else item
         case Shift() as shift:
             check = shift.model_copy(update={"source_profile": source.pitch_profile})
         case Tempo(tolerance=None) as tempo:

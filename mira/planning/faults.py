@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from mira.core.checks import Sound
-from mira.core.rubric import Item
+from mira.core.rubric import Item, items_for
 from mira.planning.parser.findings import pattern
 
 _REMOVE = (
@@ -40,4 +40,4 @@ def _checked(item: Item) -> list[Item]:
     words = "" if item.check else item.text.replace("’", "'")
     faults = next((named for source, named in FAULTS.items() if pattern(source).fullmatch(words)), ())
     checks = [Sound.checked(fault=fault) for fault in faults]
-    return [Item(text=str(check), type=check.item_type, check=check) for check in checks]
+    return items_for(checks)

@@ -10,7 +10,7 @@ from mira.core.checks.material import Tune, Underlay
 from mira.core.errors import InputError
 from mira.core.pitch import Tonality
 from mira.core.planner import Brief
-from mira.core.rubric import Item
+from mira.core.rubric import Item, items_for
 from mira.core.wording import count
 from mira.lexicon.syllables import lines_of
 from mira.score.files import SCORE_KINDS, read_score
@@ -46,7 +46,7 @@ def with_material(items: Sequence[Item], brief: Brief, backend: BackendInfo) -> 
         sung = (item.check.text for item in items if isinstance(item.check, Lyrics))
         checks += [Underlay(text=text) for text in sung if lines_of(text)]
     kept = [item for item in items if not (brief.theme and isinstance(item.check, Tune))]
-    return [*kept, *(Item(text=str(check), type=check.item_type, check=check) for check in checks)]
+    return [*kept, *items_for(checks)]
 
 
 def left_open(implied: Iterable[Item], stated: Sequence[Item]) -> list[Item]:

@@ -7,7 +7,7 @@ from mira.core.checks import Check, Final, Instrument, Key, Range
 from mira.core.checks.playing import Grade, Solo, Transposition
 from mira.core.checks.timeline import KeyChange
 from mira.core.pitch import Pitch, Tonality
-from mira.core.rubric import Item
+from mira.core.rubric import Item, items_for
 from mira.lexicon import instruments, styles
 from mira.lexicon.instruments import InstrumentEntry
 from mira.planning.parser.findings import pattern
@@ -107,7 +107,7 @@ def _with_solo(items: list[Item], instrument: InstrumentEntry, *, is_taught: boo
     kept = [item for item in items if item.check or not bare.fullmatch(_with_instruments_covered(item.text))]
     checks: list[Check] = [Instrument(name=instrument.name), Solo(instrument=instrument.name)]
     new = (check for check in checks if all(item.check != check for item in kept))
-    return [*kept, *(Item(text=str(check), type=check.item_type, check=check) for check in new)]
+    return [*kept, *items_for(new)]
 
 
 def _as_sounding(items: list[Item], semitones: int) -> list[Item]:

@@ -6,7 +6,7 @@ from typing import get_args
 
 from mira.core.checks import MAX_BARS, MAX_SECONDS, Check, Key, Mode
 from mira.core.controls import Controls
-from mira.core.rubric import Item
+from mira.core.rubric import Item, items_for
 from mira.planning.parser.findings import pattern
 from mira.planning.parser.numbers import NUMBER, number
 
@@ -64,7 +64,7 @@ def relative_changes(note: str, now: Controls, tempo_ratios: Sequence[float] = T
         )
         clause = pattern(_MORE).sub(r"\1 \2 longer", clause)
         if checks := _changed(pattern(_AMOUNT_LAST).sub(r"\2 \1", clause), now, tempo_ratios):
-            items += [Item(text=str(check), type=check.item_type, check=check) for check in checks]
+            items += items_for(checks)
             pieces[place] = ""
     return items, "".join(pieces)
 

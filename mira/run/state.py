@@ -6,7 +6,6 @@ from typing import Any, NamedTuple, Self
 
 from mira.core.context import Answer
 from mira.core.errors import InputError
-from mira.core.options import DeliveryOptions
 from mira.core.planner import Plan
 from mira.core.take import Take
 from mira.core.tree import Stage, Tree
@@ -58,9 +57,7 @@ class RunState:
         self.finished: Finished | None = None
         self.delivered: Finished | None = None
         """The last end that had files."""
-        self.chosen_form = started.options.model_dump(
-            mode="json", include=set(DeliveryOptions.model_fields), exclude_defaults=True
-        )
+        self.chosen_form = started.options.chosen_form
         """The options of delivery that the user has set."""
         self.only_delivery_left = False
         """A run that had ended was asked for another form, and for nothing else."""

@@ -11,7 +11,7 @@ from mira.core.checks.relative import Register
 from mira.core.errors import InputError
 from mira.core.pitch import Pitch, Tonality
 from mira.core.planner import Brief
-from mira.core.rubric import MAX_REQUEST_CHARACTERS, Item, Rubric
+from mira.core.rubric import MAX_REQUEST_CHARACTERS, Item, Rubric, items_for
 from mira.lexicon import instruments, styles
 from mira.planning.arranging import without_arranging
 from mira.planning.editing import against, read_edit
@@ -173,17 +173,13 @@ def _stated(clauses: Clauses, heard: Heard, rubric: Rubric) -> list[Item]:
         ]
         items = [item for item in items if item not in shifts]
         items = _with_key_moved(items, checks, source.now.key)
-    return items + _items(checks) + [Item(text=f"other music {span.when}", span=span) for span in clauses.redone]
+    return items + items_for(checks) + [Item(text=f"other music {span.when}", span=span) for span in clauses.redone]
 
 
 def _pinned(clauses: Clauses, heard: Heard, stated: Sequence[Item]) -> list[Item]:
     """A note such as "keep the tempo" asks for the one that was measured, which a new style could move."""
     named = {item.whole_check.kind for item in stated if item.whole_check}
-    return _items([check for kind, check in heard.source.now if check and kind in clauses.pinned - named])
-
-
-def _items(checks: Sequence[Check]) -> list[Item]:
-    return [Item(text=str(check), type=check.item_type, check=check) for check in checks]
+    return items_for([check for kind, check in heard.source.now if check and kind in clauses.pinned - named])
 
 
 def _with_key_moved(items: list[Item], checks: list[Check], now: Key | None) -> list[Item]:

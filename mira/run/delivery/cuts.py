@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from mira.core.backend import Job
-from mira.core.checks import Duration
+from mira.core.checks import Duration, Sound
 from mira.core.editor import Editor
 from mira.core.errors import GenerationFailed
-from mira.core.rubric import Item, Rubric
+from mira.core.rubric import Item, Rubric, items_for
 from mira.core.take import Take
-from mira.planning.craft import craft_items
 from mira.search.ranking import rank_key
 from mira.verifiers.panel import Panel
 
@@ -23,7 +22,7 @@ def cut_rubric(rubric: Rubric, seconds: float) -> Rubric:
     length = Duration(seconds=seconds, tolerance=0)
     stated = [Item(id="duration", text=f"exactly {length}", type="structure", check=length)]
     kept = [item for item in rubric.items if item.whole_check and item.whole_check.kind in _KEPT_KINDS]
-    ending = [item for item in craft_items([]) if item.text == "no abrupt end"] if rubric.asked().loop else []
+    ending = items_for([Sound(fault="abrupt end")], "craft") if rubric.asked().loop else []
     return Rubric(items=(*stated, *kept, *(item.model_copy(update={"id": "ending"}) for item in ending)))
 
 
